@@ -1,0 +1,6 @@
+"""`python -m binshift` is the `binshift` command."""
+
+from binshift.cli.main import run_and_exit
+
+if __name__ == "__main__":
+    run_and_exit()

@@ -1,0 +1,78 @@
+"""Who spoke when, fast, on a CPU.
+
+examples:
+  binshift diarize meeting.mp3
+  binshift score reference.rttm meeting.rttm
+  binshift diarize --help
+"""
+
+import argparse
+import gc
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from binshift.errors import BinshiftError
+
+# Each is a module of binshift.cli with add_arguments(parser) and run(args), imported only when used.
+COMMANDS = {
+    "diarize": "tell who spoke when",
+    "segment": "list the times at which the speaker changes",
+    "cluster": "group short clips by speaker",
+    "stream": "follow the speakers of live audio",
+    "sweep": "tune the change threshold on labelled recordings",
+    "score": "compare a diarization with a reference",
+}
+THREAD_VARIABLES = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
+    from binshift import __version__
+
+    layout = argparse.RawDescriptionHelpFormatter
+    parser = argparse.ArgumentParser("binshift", description=__doc__, formatter_class=layout)
+    parser.add_argument("--version", action="version", version=f"binshift {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, formatter_class=layout)
+        if argv and argv[0] == name:
+            module = importlib.import_module(f"binshift.cli.{name}")
+            command.description = module.__doc__
+            module.add_arguments(command)
+            return command.parse_intermixed_args(argv[1:], argparse.Namespace(run=module.run))
+    return parser.parse_args(argv or ["--help"])
+
+
+def report_error(error: BinshiftError | OSError) -> None:
+    named = isinstance(error, OSError) and error.filename is not None
+    cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and named else error
+    print(f"binshift: {cause}", file=sys.stderr)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    try:
+        args = parse_arguments(sys.argv[1:] if argv is None else argv)
+        status: int = args.run(args)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except (BinshiftError, OSError) as error:
+        report_error(error)
+        return 1
+
+
+def run_and_exit() -> NoReturn:
+    """The installed command: `main` with the process set up for it."""
+    for variable in THREAD_VARIABLES:
+        os.environ.setdefault(variable, "1")
+    status = main()
+    gc.freeze()  # Spares the interpreter a last collection over all that was imported.
+    sys.exit(status)
