@@ -1,0 +1,35 @@
+"""Array types, units, and runs of frames."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+Spans = Ints  # (n, 2): the first frame and the one after the last
+
+SAMPLE_RATE = 16_000
+FRAME_RATE = 100
+
+
+def runs(mask: Mask) -> Spans:
+    """The spans in which the mask is true."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def lengths(spans: Spans) -> Ints:
+    return spans[:, 1] - spans[:, 0]
+
+
+def frames_in(spans: Spans) -> Ints:
+    """Every frame of every span, in order."""
+    sizes = lengths(spans)
+    return np.arange(sizes.sum()) + np.repeat(spans[:, 1] - np.cumsum(sizes), sizes)
+
+
+def span_mask(spans: Spans, num_frames: int) -> Mask:
+    mask = np.zeros(num_frames, bool)
+    mask[frames_in(spans.clip(0, num_frames))] = True
+    return mask

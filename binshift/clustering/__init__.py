@@ -1,0 +1,1 @@
+"""Which vectors belong to one speaker."""

@@ -1,0 +1,1 @@
+"""From a stretch of speech to a vector that describes the voice."""

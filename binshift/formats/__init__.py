@@ -1,0 +1,1 @@
+"""Files in and out: audio, Kaldi archives and data directories, RTTM, settings."""

@@ -1,0 +1,13 @@
+"""A recording as the models see it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from binshift.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Recording:
+    mfcc: Floats
+    samples: np.ndarray | None = None  # kept only for networks, which have features of their own

@@ -1,0 +1,1 @@
+"""From clustered pieces to turns that are right to the frame."""

@@ -1,0 +1,1 @@
+"""Training and tuning material made from single-speaker recordings."""
