@@ -1,0 +1,23 @@
+"""Small operations on cluster labels."""
+
+import numpy as np
+
+from binshift.arrays import Floats, Ints
+from binshift.jit import kernel
+
+
+def renumber(labels: Ints) -> Ints:
+    """The same groups, numbered from 0 in order of first appearance."""
+    _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[inverse]
+
+
+@kernel
+def sum_by_label(rows: Floats, labels: Ints) -> Floats:
+    """Row c of the result is the sum of the rows labelled c."""
+    sums = np.zeros((labels.max() + 1, rows.shape[1]), rows.dtype)
+    for i in range(len(rows)):
+        total, row = sums[labels[i]], rows[i]
+        for d in range(len(row)):
+            total[d] += row[d]
+    return sums

@@ -1,0 +1,48 @@
+"""Exact neighbour search, a block of rows at a time, so that no N x N matrix is ever held."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from binshift.arrays import Floats, Ints
+from binshift.jit import kernel
+
+BLOCK_SCORES = 1 << 20  # 4 MB, which stays in cache
+FEWEST_ROWS = 256  # a matrix product of fewer rows waits on memory
+
+
+def score_blocks(left: Floats, right: Floats) -> Iterator[tuple[slice, Floats]]:
+    """The rows of `left @ right.T`, in order."""
+    step = max(FEWEST_ROWS, BLOCK_SCORES // max(len(right), 1))
+    for start in range(0, len(left), step):
+        rows = slice(start, start + step)
+        yield rows, left[rows] @ right.T
+
+
+def nearest(left: Floats, right: Floats, k: int) -> tuple[Ints, Floats]:
+    """For each row of `left`, its k best rows of `right` (all, if fewer) and their scores."""
+    k = min(k, len(right))
+    indices = np.empty((len(left), k), np.int64)
+    scores = np.empty((len(left), k), np.float32)
+    for rows, block in score_blocks(left, right):
+        indices[rows], scores[rows] = largest(block, k)
+    return indices, scores
+
+
+@kernel
+def largest(scores: Floats, k: int) -> tuple[Ints, Floats]:
+    """The columns and values of each row's k largest entries, best first; ties go to the first."""
+    columns = np.zeros((len(scores), k), np.int64)
+    values = np.full((len(scores), k), -np.inf, np.float32)
+    for i in range(len(scores)):
+        row, worst = scores[i], values[i, k - 1]
+        for j in range(len(row)):
+            if row[j] > worst:
+                place = k - 1
+                while place > 0 and values[i, place - 1] < row[j]:
+                    columns[i, place] = columns[i, place - 1]
+                    values[i, place] = values[i, place - 1]
+                    place -= 1
+                columns[i, place], values[i, place] = j, row[j]
+                worst = values[i, k - 1]
+    return columns, values
