@@ -1,1 +1,1 @@
-"""Where the speaker changes."""
+"""Speaker change detection by binary segmentation (Zdansky, 2006)."""
