@@ -1,1 +1,1 @@
-"""Tables, figures and pages from the recipe's results."""
+"""Results as tables, pictures and pages."""

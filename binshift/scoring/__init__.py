@@ -1,1 +1,1 @@
-"""Results against references."""
+"""How far a result is from the truth."""

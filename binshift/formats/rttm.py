@@ -1,0 +1,58 @@
+"""RTTM, NIST's format for speaker turns:
+
+SPEAKER recording channel start duration <NA> <NA> speaker <NA> <NA>
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from binshift.errors import BinshiftError
+from binshift.formats.atomic import write_text
+from binshift.formats.nist import parse_seconds, read_records
+from binshift.turns import Turn, Turns
+
+_OTHER_TYPES = {
+    *("SPKR-INFO", "SEGMENT", "NOSCORE", "NO_RT_METADATA", "LEXEME", "NON-LEX", "NON-SPEECH"),
+    *("FILLER", "EDIT", "IP", "SU", "CB", "A/P"),
+}
+
+
+def read_rttm(path: str | Path) -> dict[str, Turns]:
+    """Each recording's turns, in order of time. Channels are not told apart."""
+    recordings: dict[str, list[Turn]] = defaultdict(list)
+    for recording, turn in read_records(path, _parse):
+        recordings[recording].append(turn)
+    return {name: Turns(sorted(recordings[name])) for name in sorted(recordings)}
+
+
+def _parse(fields: list[str]) -> tuple[str, Turn] | None:
+    kind = fields[0].upper()
+    if kind in _OTHER_TYPES:
+        return None
+    if kind != "SPEAKER":
+        raise ValueError(
+            "not an RTTM line, which starts with SPEAKER and has spaces between fields"
+        )
+    if not 9 <= len(fields) <= 10:
+        hint = " (names can't hold spaces)" if len(fields) > 10 else ""
+        raise ValueError(f"expected 9 or 10 fields, found {len(fields)}{hint}")
+    start = parse_seconds(fields[3], "start")
+    end = start + parse_seconds(fields[4], "duration")
+    return fields[1], Turn(start, round(end * 1e9) / 1e9, fields[7])  # 0.1 + 0.2 ends at 0.3
+
+
+def format_rttm(recording: str, turns: Iterable[Turn]) -> str:
+    lines = []
+    for start, end, speaker in turns:
+        for name in (recording, speaker):
+            if name.split() != [name]:
+                raise BinshiftError(f"{name!r}: a name in RTTM can't be empty or hold spaces")
+        start, end = round(start, 3), round(end, 3)  # so that turns which touch still do
+        times = f"{start:.3f} {end - start:.3f}"
+        lines.append(f"SPEAKER {recording} 1 {times} <NA> <NA> {speaker} <NA> <NA>\n")
+    return "".join(lines)
+
+
+def write_rttm(path: str | Path, recordings: Mapping[str, Iterable[Turn]]) -> None:
+    write_text(path, "".join(format_rttm(name, recordings[name]) for name in sorted(recordings)))
