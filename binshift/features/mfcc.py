@@ -9,11 +9,11 @@ from functools import cache
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, SAMPLE_RATE, Floats
-from binshift.features.spectrum import FFT_SIZE, WINDOW, filter_energies
+from binshift.arrays import SAMPLE_RATE, Floats
+from binshift.features.spectrum import FFT_SIZE, STEP, WINDOW, filter_energies
 from binshift.jit import kernel
 
-STEP = SAMPLE_RATE // FRAME_RATE
+
 _BLOCK_FRAMES = 1024  # a block's arrays stay in the processor's cache
 
 
