@@ -35,7 +35,8 @@ class Scanner:
         self.min_length = min_length
         self._frames = np.zeros((length + -length % _GRID, self.dim + 1))
         self._frames[:length, 0] = 1
-        self._frames[:length, 1:] = features - features[::_GRID].mean(axis=0)  # for precision
+        centre = features[::_GRID].mean(axis=0, dtype=np.float64)  # keeps the sums small
+        np.subtract(features, centre, out=self._frames[:length, 1:])
         self._moments = _running_moments(self._frames)
         self._logs = np.log(np.arange(1, length + 1))
         self._head, self._tail = np.zeros((2, length + 1))
@@ -54,14 +55,6 @@ class Scanner:
         return Split(candidates.start + best, float(self._head[end] - costs[best]))
 
 
-@kernel
-def _add_moments(total: Floats, frames: Floats, start: int, end: int) -> None:
-    for t in range(start, end):
-        for i in range(len(total)):
-            for j in range(len(total)):
-                total[i, j] += frames[t, i] * frames[t, j]
-
-
 def _running_moments(frames: Floats) -> Floats:
     """The moments of the frames before each grid point (Eqs. 14 and 15)."""
     size = frames.shape[1]
@@ -78,62 +71,63 @@ def _grow(
     """out[t] = n log|Σ| of the n frames between `origin` and t, for each t as far as `end`."""
     size = frames.shape[1]
     direction, length = (1 if end > origin else -1), abs(end - origin)
-    lead = direction * origin % _GRID
-    lanes = _LANES
-    steps = -(-(lead + length) // (_GRID * lanes)) * _GRID
-    before = moments[origin // _GRID].copy()
-    _add_moments(before, frames, origin - origin % _GRID, origin)
-    factor = np.zeros((size, size, lanes))
-    for lane in range(1, lanes):
-        done = lane * steps - lead
-        if done < length:
-            at = (origin + direction * done) // _GRID
-            for j in range(size):
-                for i in range(j, size):
-                    factor[j, i, lane] = direction * (moments[at, j, i] - before[j, i])
-    logdet = np.zeros(lanes)
-    w = np.zeros((size, lanes))
-    alpha = np.empty(lanes)
-    beta = np.empty(lanes)
+    lead = direction * origin % _GRID  # lanes start on the grid, so the first idles this long
+    steps = -(-(lead + length) // (_GRID * _LANES)) * _GRID
+
+    factors = np.zeros((size, size, _LANES))
     for j in range(size):
-        for l in range(lanes):
-            factor[j, j, l] += RIDGE if j else 1e-15
-            logdet[l] += np.log(factor[j, j, l])
-        for i in range(j + 1, size):
-            for l in range(lanes):
-                beta[l] = factor[j, i, l] / factor[j, j, l]
-            for k in range(i, size):
-                for l in range(lanes):
-                    factor[i, k, l] -= beta[l] * factor[j, k, l]
-            for l in range(lanes):
-                factor[j, i, l] = beta[l]
+        for i in range(j, size):
+            before = moments[origin // _GRID, j, i]
+            for frame in range(origin - origin % _GRID, origin):
+                before += frames[frame, j] * frames[frame, i]
+            for lane in range(1, -(-(lead + length) // steps)):
+                point = (origin + direction * (lane * steps - lead)) // _GRID
+                factors[j, i, lane] = direction * (moments[point, j, i] - before)
+    log_dets = _factorise(factors)
+
+    # One function owns these arrays, and counts unsigned, so that the loops need no checks.
+    new = np.empty((size, _LANES))
+    shrink, part, pull = np.empty(_LANES), np.empty(_LANES), np.empty(_LANES)
     for step in range(steps):
-        for l in range(lanes):
-            done = l * steps + step - lead
-            alpha[l] = 1.0
-            if 0 <= done < length:
-                t = origin + done if direction > 0 else origin - done - 1
-                for i in range(size):
-                    w[i, l] = frames[t, i]
-            else:
-                for i in range(size):
-                    w[i, l] = 0.0
+        for lane in range(_LANES):
+            done = lane * steps + step - lead
+            t = np.uint64(origin + done if direction > 0 else origin - done - 1)
+            for i in range(size):
+                new[i, lane] = frames[t, i] if 0 <= done < length else 0.0  # zeros add nothing
+            shrink[lane] = 1.0  # ends as |M| before the update over |M| after it
         for j in range(size):
-            for l in range(lanes):
-                p = w[j, l]
-                d = factor[j, j, l]
-                grown = d + alpha[l] * p * p
-                share = alpha[l] / grown
-                factor[j, j, l] = grown
-                beta[l] = share * p
-                alpha[l] = share * d
-            for i in range(j + 1, size):
-                for l in range(lanes):
-                    r = w[i, l] - w[j, l] * factor[j, i, l]
-                    w[i, l] = r
-                    factor[j, i, l] += beta[l] * r
-        for l in range(lanes):
-            n = l * steps + step - lead + 1
-            logdet[l] -= np.log(alpha[l])
-            if 0 < n <= length:
-                out[origin + direction * n] = n * (logdet[l] - size * logs[n - 1])
+            for lane in range(_LANES):
+                part[lane], pivot = new[j, lane], factors[j, j, lane]
+                grown = factors[j, j, lane] = pivot + shrink[lane] * part[lane] ** 2
+                share = shrink[lane] / grown
+                pull[lane], shrink[lane] = share * part[lane], share * pivot
+            for i in range(np.uint64(j + 1), np.uint64(size)):
+                for lane in range(_LANES):
+                    factor = factors[j, i, lane]
+                    rest = new[i, lane] - part[lane] * factor
+                    new[i, lane], factors[j, i, lane] = rest, factor + pull[lane] * rest
+        for lane in range(_LANES):
+            count = lane * steps + step - lead + 1
+            if 0 < count <= length:
+                log_dets[lane] -= np.log(shrink[lane])
+                out[origin + direction * count] = count * (log_dets[lane] - size * logs[count - 1])
+
+
+@kernel
+def _factorise(matrices: Floats) -> Floats:
+    """Turn each lane's M into D on the diagonal and Lᵀ above it, and return log|M|."""
+    size = len(matrices)
+    log_dets, column = np.zeros(_LANES), np.empty(_LANES)
+    for j in range(size):
+        for lane in range(_LANES):
+            matrices[j, j, lane] += RIDGE if j else 1e-15  # the count starts at zero
+            log_dets[lane] += np.log(matrices[j, j, lane])
+        for i in range(j + 1, size):
+            for lane in range(_LANES):
+                column[lane] = matrices[j, i, lane] / matrices[j, j, lane]
+            for k in range(i, size):
+                for lane in range(_LANES):
+                    matrices[i, k, lane] -= column[lane] * matrices[j, k, lane]
+            for lane in range(_LANES):
+                matrices[j, i, lane] = column[lane]
+    return log_dets
