@@ -1,6 +1,6 @@
 """What NIST's RTTM and UEM files share: lines of fields, comments, and times in seconds."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,6 +10,7 @@ from binshift.formats.text import read_lines
 Record = TypeVar("Record")
 
 MAX_SECONDS = 4e9  # room for Unix times, while sums of microseconds stay exact
+_COMMENT_MARKS = ";#"
 _QUOTED_CHARACTERS = 200
 
 
@@ -17,7 +18,7 @@ def read_records(path: str | Path, parse: Callable[[list[str]], Record | None]) 
     """`parse(fields)` of each line. A ValueError from it is reported with the line."""
     for number, line in read_lines(path):
         line = line.lstrip("\ufeff")  # files joined with cat keep their byte order marks
-        if not line or line[0] in ";#":
+        if not line or line[0] in _COMMENT_MARKS:
             continue
         try:
             record = parse(line.partition(" ;;")[0].split())
@@ -37,3 +38,38 @@ def parse_seconds(text: str, what: str) -> float:
     if not 0 <= seconds <= MAX_SECONDS:
         raise ValueError(f"the {what} must be from 0 to {MAX_SECONDS:.0e} seconds")
     return seconds
+
+
+def read_collection(
+    path: Path, kind: str, read: Callable[[Path], Mapping[str, Record]]
+) -> dict[str, Record]:
+    """The recordings of one file, of a folder, or of a list of files; `kind` is rttm or uem."""
+    recordings: dict[str, Record] = {}
+    sources: dict[str, Path] = {}
+    for file in _files(path, kind):
+        for name, content in read(file).items():
+            if sources.setdefault(name, file) != file:
+                raise BinshiftError(
+                    f"{file}: recording {name} is also in {sources[name]}; "
+                    "remove one, or join them if they are parts of one whole"
+                )
+            recordings[name] = content
+    return recordings
+
+
+def _files(path: Path, kind: str) -> list[Path]:
+    def is_named_so(name: str) -> bool:
+        return f".{Path(name).name}".lower().endswith(f".{kind}")  # x.rttm, or Kaldi's bare rttm
+
+    if path.is_dir():
+        if (path / kind).is_file():  # a Kaldi data directory, whose splits repeat its lines
+            return [path / kind]
+        files = [file for file in sorted(path.rglob("[!.]*")) if is_named_so(file.name)]
+        if files := [file for file in files if not file.is_dir()]:
+            return files
+        raise BinshiftError(f"{path}: no .{kind} files in this folder")
+    if path.is_file():  # a pipe can be read only once, so it is never taken for a list
+        lines = (line for _, line in read_lines(path) if line[0] not in _COMMENT_MARKS)
+        if is_named_so(first := next(lines, "")):
+            return [Path(line) for line in [first, *lines]]
+    return [path]

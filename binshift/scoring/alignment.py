@@ -26,9 +26,10 @@ class Side:
     speakers: Ints
     spans: Spans
 
-    def talking(self, num_pieces: int) -> Ints:
-        """How many speakers talk in each piece."""
-        return _depth(self.spans, num_pieces)
+    def talking(self, num_pieces: int, speaker: int | None = None) -> Ints:
+        """How many speakers talk in each piece; or, as 0 or 1, whether one speaker does."""
+        spans = self.spans if speaker is None else self.spans[self.speakers == speaker]
+        return _depth(spans, num_pieces)
 
     def totals(self, amounts: Ints) -> Floats:
         """For each speaker, the sum of `amounts` over the pieces in which they talk."""
@@ -41,6 +42,7 @@ class Side:
 class Alignment:
     reference: Side
     system: Side
+    cuts: Ints  # the times between which the pieces lie
     evaluated: Ints  # the length of each piece, or 0 outside the UEM
     scored: Ints  # the same, also 0 in collars and skipped overlap
     together: Floats  # (reference, system speakers): evaluated time in which both talk
@@ -73,7 +75,8 @@ def align(
         scored *= _depth(reference_spans, size) < 2
 
     truth, found = _side(reference, reference_spans, size), _side(system, system_spans, size)
-    return Alignment(truth, found, evaluated, scored, *_together(truth, found, evaluated, scored))
+    together = _together(truth, found, evaluated, scored)
+    return Alignment(truth, found, cuts, evaluated, scored, *together)
 
 
 def _ticks(seconds: Sequence[object]) -> Ints:
@@ -116,6 +119,6 @@ def _together(rows: Side, columns: Side, *lengths: Ints) -> list[Floats]:
         return [table.T for table in _together(columns, rows, *lengths)]
     tables = np.zeros((len(lengths), *shape))
     for speaker in range(shape[0]):
-        talks = _depth(rows.spans[rows.speakers == speaker], len(lengths[0]))
+        talks = rows.talking(len(lengths[0]), speaker)
         tables[:, speaker] = [columns.totals(length * talks) for length in lengths]
     return list(tables)

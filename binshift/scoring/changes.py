@@ -17,7 +17,7 @@ _DECIMALS = 6  # distances are compared in microseconds, so 2.3 − 1.3 is not u
 
 @dataclass(frozen=True)
 class ChangeScore:
-    """Counts of changes. Pool recordings with `sum(scores, ChangeScore())`; rates are in percent."""
+    """Counts, and rates in percent. Pool recordings with `sum(scores, ChangeScore())`."""
 
     reference: int = 0
     found: int = 0
