@@ -15,9 +15,9 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from binshift.errors import BinshiftError
+from binshift.errors import BinshiftError, describe
 
-# Each is a module of binshift.cli with add_arguments(parser) and run(args), imported only when used.
+# Each is a module of binshift.cli with add_arguments(parser) and run(args), imported when used.
 COMMANDS = {
     "diarize": "tell who spoke when",
     "segment": "list the times at which the speaker changes",
@@ -47,9 +47,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def report_error(error: BinshiftError | OSError) -> None:
-    named = isinstance(error, OSError) and error.filename is not None
-    cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and named else error
-    print(f"binshift: {cause}", file=sys.stderr)
+    print(f"binshift: {describe(error)}", file=sys.stderr)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,47 +1,162 @@
 """Any audio in, 16 kHz mono float32 out, a block at a time."""
 
-import io
 import os
-import sys
-from collections.abc import Iterator
-from typing import BinaryIO
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import soundfile
 import soxr
 from numpy.typing import NDArray
 
+from binshift.arrays import SAMPLE_RATE, Floats
 from binshift.errors import BinshiftError
+from binshift.formats.atomic import atomic_path
+from binshift.formats.audio_decoders.choose import Source, open_audio
+from binshift.formats.audio_decoders.decoded import Decoded, Samples, block_frames
+from binshift.formats.audio_downmix import Downmix
 
-SAMPLE_RATE = 16_000
-AUDIO_SUFFIXES = frozenset(
-    ".wav .flac .mp3 .ogg .oga .opus .sph .aif .aiff .au .caf .w64 .rf64 .m4a .m4b .aac .amr .wma"
-    " .mp4 .m4v .mkv .mka .mov .avi .webm .3gp".split()
-)
+LOWEST_RATE, HIGHEST_RATE = 4000, 768_000
+MAX_CHANNELS = 1024
+MAX_HOURS = 24
+LOUDEST_BLOCK = 1e30  # Sum of squares; a louder one would overflow float32 in its spectrum.
+AUDIO_SUFFIXES = frozenset({
+    ".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".sph", ".aif", ".aiff", ".au", ".caf",
+    ".w64", ".rf64", ".m4a", ".m4b", ".aac", ".amr", ".wma",
+    ".mp4", ".m4v", ".mkv", ".mka", ".mov", ".avi", ".webm", ".3gp",
+})  # fmt: skip
 
-Source = str | os.PathLike[str] | BinaryIO
-
-
-def read_blocks(source: Source, channel: int | None = None) -> Iterator[NDArray[np.float32]]:
-    """Yield the audio of a path, a binary file or "-"; channels count from 1."""
-    file = io.BytesIO(sys.stdin.buffer.read()) if source == "-" else source
-    try:
-        with soundfile.SoundFile(file) as sound:
-            resampler = soxr.ResampleStream(sound.samplerate, SAMPLE_RATE, 1)
-            for block in sound.blocks(1 << 18, dtype="float32", always_2d=True):
-                mono = block.mean(axis=1) if channel is None else block[:, channel - 1].copy()
-                yield mono if sound.samplerate == SAMPLE_RATE else resampler.resample_chunk(mono)
-            if sound.samplerate != SAMPLE_RATE:
-                yield resampler.resample_chunk(np.empty(0, np.float32), last=True)
-    except soundfile.LibsndfileError as error:
-        raise BinshiftError(f"{source}: {error.error_string}") from None
+Audio = Source | NDArray[Any]
 
 
-def read_audio(source: Source, channel: int | None = None) -> NDArray[np.float32]:
+def read_blocks(
+    source: Audio, channel: int | None = None, rate: int | None = None
+) -> Iterator[Samples]:
+    """Yield the down-mix, or one channel (the first is 1), of any audio.
+
+    `source` is a path, a binary file, "-" for standard input, or an array of samples at `rate`.
+    """
+    with _open_checked(source, rate) as audio:
+        yield from convert_blocks(_one_channel(audio, channel), audio.rate)
+
+
+def read_channel_blocks(source: Audio, rate: int | None = None) -> Iterator[Samples]:
+    """Like `read_blocks`, but with the channels kept apart: (frames, channels)."""
+    with _open_checked(source, rate) as audio:
+        yield from convert_blocks(audio.blocks, audio.rate)
+
+
+def read_audio(source: Audio, channel: int | None = None, rate: int | None = None) -> Samples:
     """The whole of `read_blocks` in one array."""
-    return np.concatenate([np.empty(0, np.float32), *read_blocks(source, channel)])
+    return np.concatenate([np.empty(0, np.float32), *read_blocks(source, channel, rate)])
 
 
-def write_wav(path: str | os.PathLike[str], samples: NDArray[np.float32]) -> None:
+def convert_blocks(blocks: Iterable[Samples], rate: int) -> Iterator[Samples]:
+    """Bring blocks at `rate` to 16 kHz. Their sizes don't alter the samples."""
+    _check_rate(rate)
+    blocks = iter(blocks)
+    if rate == SAMPLE_RATE:
+        yield from blocks
+    elif (first := next(blocks, None)) is not None:
+        resampler = soxr.ResampleStream(rate, SAMPLE_RATE, first.shape[1] if first.ndim > 1 else 1)
+        yield from map(resampler.resample_chunk, chain([first], blocks))
+        yield resampler.resample_chunk(first[:0], last=True)
+
+
+def write_wav(path: str | Path, samples: Floats) -> None:
     """Write 16 kHz samples as 16-bit WAV."""
-    soundfile.write(path, samples, SAMPLE_RATE, "PCM_16", format="WAV")
+    with atomic_path(path) as temporary, temporary.open("wb") as file:
+        soundfile.write(file, samples, SAMPLE_RATE, "PCM_16", format="WAV")
+
+
+def source_name(source: Audio) -> str:
+    """What messages call a source."""
+    if isinstance(source, str | os.PathLike):
+        return "standard input" if source == "-" else os.fspath(source)
+    name = getattr(source, "name", None)
+    return name if isinstance(name, str) else "audio"
+
+
+@contextmanager
+def _open_checked(source: Audio, rate: int | None) -> Iterator[Decoded]:
+    try:
+        if isinstance(source, np.ndarray):
+            yield _checked(_split_array(source, SAMPLE_RATE if rate is None else rate))
+        elif rate is not None:
+            raise BinshiftError("a file states its own sample rate; give one only with samples")
+        else:
+            with open_audio(source) as audio:
+                yield _checked(audio)
+    except BinshiftError as error:
+        raise BinshiftError(f"{source_name(source)}: {error}") from None
+    except OSError as error:
+        raise BinshiftError(f"{source_name(source)}: {error.strerror or error}") from None
+
+
+def _split_array(samples: NDArray[Any], rate: int) -> Decoded:
+    if samples.ndim not in (1, 2) or samples.dtype.kind not in "fiu" or rate != int(rate):
+        found = f"{samples.dtype} of shape {samples.shape} at {rate} Hz"
+        raise BinshiftError(
+            f"expected real samples in one or two dimensions at a whole rate, not {found}"
+        )
+    if samples.ndim == 1:
+        samples = samples[:, None]
+    elif 0 < samples.shape[0] < samples.shape[1] or samples.shape[1] == 0:
+        samples = samples.T  # channels first, as librosa and torchaudio have them
+    middle, scale = 0.0, 1.0
+    if samples.dtype.kind != "f":
+        scale = 2.0 ** (8 * samples.itemsize - 1)
+        middle = scale if samples.dtype.kind == "u" else 0.0
+    frames, channels = samples.shape
+    step = block_frames(max(channels, 1))
+    parts = (samples[start : start + step] for start in range(0, frames, step))
+    blocks = ((part.astype(np.float32, order="C") - middle) / scale for part in parts)
+    return Decoded(int(rate), channels, frames, blocks)
+
+
+def _checked(audio: Decoded) -> Decoded:
+    """Refuse what is past the limits: at once if the header tells, or else when it shows."""
+    _check_rate(audio.rate)
+    if not 1 <= audio.channels <= MAX_CHANNELS:
+        raise BinshiftError(f"{audio.channels:,} channels; the limit is {MAX_CHANNELS:,}")
+
+    def check_length(frames: int) -> None:
+        if frames > MAX_HOURS * 3600 * audio.rate:
+            raise BinshiftError(f"longer than the limit of {MAX_HOURS} hours; split it")
+
+    def blocks() -> Iterator[Samples]:
+        done = 0
+        for block in audio.blocks:
+            if not np.vdot(block, block) < LOUDEST_BLOCK:
+                worst = int(np.abs(block).argmax())  # A NaN counts as the largest.
+                value, when = (
+                    float(block.flat[worst]),
+                    (done + worst // audio.channels) / audio.rate,
+                )
+                kind = "NaN" if np.isnan(value) else "infinite" if np.isinf(value) else f"{value:g}"
+                raise BinshiftError(f"the sample at {when:.2f} s is {kind}")
+            done += len(block)
+            check_length(done)
+            yield block
+
+    check_length(audio.frames)
+    return Decoded(audio.rate, audio.channels, audio.frames, blocks())
+
+
+def _check_rate(rate: int) -> None:
+    if not LOWEST_RATE <= rate <= HIGHEST_RATE:
+        limits = f"{LOWEST_RATE:,} to {HIGHEST_RATE:,}"
+        raise BinshiftError(f"the sample rate of {rate:,} Hz is outside the limits, {limits}")
+
+
+def _one_channel(audio: Decoded, channel: int | None) -> Iterator[Samples]:
+    if channel is None:
+        if audio.channels > 1:
+            return map(Downmix(audio.rate, audio.channels), audio.blocks)
+        channel = 1
+    if not 1 <= channel <= audio.channels:
+        raise BinshiftError(f"no channel {channel}: it has {audio.channels}, numbered from 1")
+    return (np.ascontiguousarray(block[:, channel - 1]) for block in audio.blocks)

@@ -58,7 +58,10 @@ def measure(*words, stdin=None):
     """Run a program to its end; its wall time, CPU time and peak memory."""
     start = time.perf_counter()
     with subprocess.Popen(
-        [str(word) for word in words], stdin=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        [str(word) for word in words],
+        stdin=stdin,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
     ) as process:
         messages = process.stderr.read()
         _, status, usage = os.wait4(process.pid, 0)
