@@ -9,6 +9,7 @@ examples:
 import argparse
 import gc
 import importlib
+import io
 import os
 import signal
 import sys
@@ -62,6 +63,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGPIPE
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+    except MemoryError:
+        report_error(BinshiftError("out of memory"))
+        return 1
     except (BinshiftError, OSError) as error:
         report_error(error)
         return 1
@@ -71,6 +75,8 @@ def run_and_exit() -> NoReturn:
     """The installed command: `main` with the process set up for it."""
     for variable in THREAD_VARIABLES:
         os.environ.setdefault(variable, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Results are UTF-8 in any locale, like the files.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     status = main()
     gc.freeze()  # Spares the interpreter a last collection over all that was imported.
     sys.exit(status)

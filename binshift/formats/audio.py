@@ -1,7 +1,7 @@
 """Any audio in, 16 kHz mono float32 out, a block at a time."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -30,22 +30,28 @@ AUDIO_SUFFIXES = frozenset({
 })  # fmt: skip
 
 Audio = Source | NDArray[Any]
+Progress = Callable[[float, float], None]  # seconds read, and in all (0 if unknown)
 
 
 def read_blocks(
-    source: Audio, channel: int | None = None, rate: int | None = None
+    source: Audio,
+    channel: int | None = None,
+    rate: int | None = None,
+    progress: Progress | None = None,
 ) -> Iterator[Samples]:
     """Yield the down-mix, or one channel (the first is 1), of any audio.
 
     `source` is a path, a binary file, "-" for standard input, or an array of samples at `rate`.
     """
-    with _open_checked(source, rate) as audio:
+    with _open_checked(source, rate, progress) as audio:
         yield from convert_blocks(_one_channel(audio, channel), audio.rate)
 
 
-def read_channel_blocks(source: Audio, rate: int | None = None) -> Iterator[Samples]:
+def read_channel_blocks(
+    source: Audio, rate: int | None = None, progress: Progress | None = None
+) -> Iterator[Samples]:
     """Like `read_blocks`, but with the channels kept apart: (frames, channels)."""
-    with _open_checked(source, rate) as audio:
+    with _open_checked(source, rate, progress) as audio:
         yield from convert_blocks(audio.blocks, audio.rate)
 
 
@@ -81,15 +87,15 @@ def source_name(source: Audio) -> str:
 
 
 @contextmanager
-def _open_checked(source: Audio, rate: int | None) -> Iterator[Decoded]:
+def _open_checked(source: Audio, rate: int | None, progress: Progress | None) -> Iterator[Decoded]:
     try:
         if isinstance(source, np.ndarray):
-            yield _checked(_split_array(source, SAMPLE_RATE if rate is None else rate))
+            yield _checked(_split_array(source, SAMPLE_RATE if rate is None else rate), progress)
         elif rate is not None:
             raise BinshiftError("a file states its own sample rate; give one only with samples")
         else:
             with open_audio(source) as audio:
-                yield _checked(audio)
+                yield _checked(audio, progress)
     except BinshiftError as error:
         raise BinshiftError(f"{source_name(source)}: {error}") from None
     except OSError as error:
@@ -117,7 +123,7 @@ def _split_array(samples: NDArray[Any], rate: int) -> Decoded:
     return Decoded(int(rate), channels, frames, blocks)
 
 
-def _checked(audio: Decoded) -> Decoded:
+def _checked(audio: Decoded, progress: Progress | None) -> Decoded:
     """Refuse what is past the limits: at once if the header tells, or else when it shows."""
     _check_rate(audio.rate)
     if not 1 <= audio.channels <= MAX_CHANNELS:
@@ -140,6 +146,8 @@ def _checked(audio: Decoded) -> Decoded:
                 raise BinshiftError(f"the sample at {when:.2f} s is {kind}")
             done += len(block)
             check_length(done)
+            if progress:
+                progress(done / audio.rate, audio.frames / audio.rate)
             yield block
 
     check_length(audio.frames)

@@ -43,7 +43,8 @@ def recording_ids(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
     taken = {name for name, group in namesakes.items() if len(group) == 1}
     for group in (group for group in namesakes.values() if len(group) > 1):
         folders = [files[index].parent.parts for index in group]
-        shared, in_folder = len(os.path.commonprefix(folders)), Counter(folders)
+        in_folder = Counter(folders)
+        shared = len(Path(os.path.commonpath([files[index].parent for index in group])).parts)
         for index, folder in zip(group, folders, strict=True):
             name = files[index].name if in_folder[folder] > 1 else files[index].stem
             wanted = ids[index] = _clean("_".join([*folder[shared:], name]))

@@ -24,7 +24,7 @@ from binshift.formats.audio_decoders.decoded import (
 from binshift.formats.audio_decoders.wav import is_placeholder
 
 # How libsndfile's log notes a length field that the file doesn't bear out.
-WRONG_LENGTH = re.compile(r"(?:data|SSND|Data Size|riff|Riff size) *: (\d+) \(should be (\d+)\)")
+WRONG_LENGTH = re.compile(r"(?:data|SSND|Data Size|riff) *: (\d+) \(should be (\d+)\)")
 SPHERE_LENGTH = re.compile(rb"\ANIST_1A.*?sample_count -i (\d{1,15})", re.DOTALL)
 # The first frame of most MP3s: a Xing header with the number of frames and of bytes.
 MP3_LENGTH = re.compile(

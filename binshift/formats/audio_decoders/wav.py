@@ -44,12 +44,12 @@ class Layout:
 
 def is_placeholder(size: int) -> bool:
     """Pipes write a length at or just under 2 or 4 GB."""
-    return size > 0 and -size % (1 << 31) <= 1 << 25
+    return 0 < size < 1 << 32 and -size % (1 << 31) <= 1 << 25
 
 
 def find_layout(head: bytes) -> Layout | None:
     """Where the samples lie, from a file's first bytes; None unless it is an uncompressed WAV."""
-    if head[:4] != b"RIFF" or head[8:12] != b"WAVE":
+    if head[:4] not in (b"RIFF", b"RF64") or head[8:12] != b"WAVE":
         return None
     form, position = b"", 12
     while position + 8 <= len(head):
@@ -71,6 +71,8 @@ def find_layout(head: bytes) -> Layout | None:
     if (tag, width) not in SUBTYPES or not channels or frame_bytes != channels * width:
         return None
     riff_size = int.from_bytes(head[4:8], "little")
+    if head[12:16] == b"ds64":  # RF64 keeps both lengths there, in 64 bits
+        riff_size, size = struct.unpack_from("<QQ", head, 20)
     unknown = is_placeholder(size) or (size == 0 and riff_size + 8 <= position)
     last = is_placeholder(riff_size) or riff_size + 8 <= position + size + 1
     length = None if unknown else size - size % frame_bytes

@@ -1,0 +1,116 @@
+"""Diarization from audio to turns: what `binshift.diarize()` and `binshift diarize` both run."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from binshift.channels import channel_turns
+from binshift.errors import BinshiftError
+from binshift.formats.audio import Audio, Progress, source_name
+from binshift.loading import load_channels, load_recording
+from binshift.model import Model, load_model
+from binshift.pipeline import SpeakerCount, diarize_recording
+from binshift.recording import Recording
+from binshift.turns import Turns
+
+Channel = int | Literal["each"] | None
+ModelChoice = Model | str | os.PathLike[str] | None
+
+
+def diarize(
+    audio: Audio,
+    sample_rate: int | None = None,
+    *,
+    num_speakers: int | None = None,
+    min_speakers: int | None = None,
+    max_speakers: int | None = None,
+    channel: Channel = None,
+    model: ModelChoice = None,
+    accurate: bool = False,
+    embedder: str | None = None,
+    segmenter: str | None = None,
+) -> Turns:
+    """Who spoke when in a path, a binary file, or an array of samples at `sample_rate`.
+
+    The other arguments are the options of `binshift diarize`. Bad input raises BinshiftError.
+    """
+    check_sample_rate(audio, sample_rate)
+    count = speaker_count(num_speakers, min_speakers, max_speakers, channel)
+    model = open_model(model, accurate, embedder, segmenter)
+    tracks = diarize_tracks(audio, model, count, channel, sample_rate)
+    return Turns(sorted(turn for _, turns in tracks for turn in turns))
+
+
+def diarize_tracks(
+    audio: Audio,
+    model: Model,
+    count: SpeakerCount,
+    channel: Channel,
+    rate: int | None = None,
+    progress: Progress | None = None,
+) -> list[tuple[Recording, Turns]]:
+    """One recording with its turns, or one for each channel."""
+    if channel == "each":
+        return _diarize_channels(load_channels(audio, model, rate, progress), model)
+    recording = load_recording(audio, model, channel, rate, progress)
+    try:
+        return [(recording, diarize_recording(recording, model, count))]
+    except BinshiftError as error:
+        raise BinshiftError(f"{source_name(audio)}: {error}") from None
+
+
+def open_model(
+    model: ModelChoice = None,
+    accurate: bool = False,
+    embedder: str | None = None,
+    segmenter: str | None = None,
+) -> Model:
+    """The bundled model, or the one in a folder; with pretrained networks if they are asked for."""
+    folder = None
+    if isinstance(model, str | os.PathLike):
+        folder = Path(model)
+        model = load_model(folder)
+    elif model is None:
+        model = _bundled_model()
+    if accurate or embedder is not None or segmenter is not None:
+        from binshift.accurate.load import load_accurate
+
+        return load_accurate(model, embedder, segmenter, folder)
+    return model
+
+
+def speaker_count(
+    exactly: int | None, minimum: int | None, maximum: int | None, channel: Channel = None
+) -> SpeakerCount:
+    given = [number for number in (exactly, minimum, maximum) if number is not None]
+    if given and channel == "each":
+        raise BinshiftError("with a speaker on each channel, their number can't be chosen")
+    if not all(isinstance(number, int | np.integer) and number >= 1 for number in given):
+        raise BinshiftError("a number of speakers is a whole number from 1 up")
+    ascending = [number for number in (minimum, exactly, maximum) if number is not None]
+    if ascending != sorted(ascending):
+        raise BinshiftError(
+            "the minimum, exact and maximum numbers of speakers contradict each other"
+        )
+    return SpeakerCount(exactly or minimum or 1, exactly or maximum)
+
+
+def check_sample_rate(audio: Audio, sample_rate: int | None) -> None:
+    """A guessed rate would give turns that look right and are wrong."""
+    if isinstance(audio, np.ndarray) and sample_rate is None:
+        raise BinshiftError("samples need their rate, for instance sample_rate=16000")
+
+
+@cache
+def _bundled_model() -> Model:
+    return load_model()
+
+
+def _diarize_channels(recordings: list[Recording], model: Model) -> list[tuple[Recording, Turns]]:
+    speech = [diarize_recording(recording, model, SpeakerCount(1, 1)) for recording in recordings]
+    to_decibels = 10 / np.log(10) / np.sqrt(model.settings.mfcc.num_filters)  # from c0
+    turns = channel_turns(speech, [recording.mfcc[:, 0] * to_decibels for recording in recordings])
+    return list(zip(recordings, turns, strict=True))

@@ -1,0 +1,56 @@
+"""The options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from binshift.model import Model
+
+
+def counting_number(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def add_model_options(parser: argparse.ArgumentParser, accurate: bool = True) -> None:
+    group = parser.add_argument_group("model")
+    group.add_argument(
+        "--model", type=Path, metavar="DIR", help="a model from the recipe (default: bundled)"
+    )
+    if not accurate:
+        parser.set_defaults(accurate=False, embedder=None, segmenter=None)
+        return
+    group.add_argument(
+        "--accurate", action="store_true", help="use pretrained networks (the `accurate` extra)"
+    )
+    for option, job in (("--embedder", "speaker"), ("--segmenter", "speech and overlap")):
+        text = f"the {job} network: a file, a folder or a hub name (implies --accurate)"
+        group.add_argument(option, metavar="ONNX", help=text)
+
+
+def load_chosen_model(args: argparse.Namespace) -> Model:
+    from binshift.api import open_model  # after the arguments are known to be good: it is slow
+
+    return open_model(args.model, args.accurate, args.embedder, args.segmenter)
+
+
+def add_channel_option(parser: argparse.ArgumentParser, each: bool = False) -> None:
+    def channel(text: str) -> int | str:
+        return text if each and text == "each" else counting_number(text)
+
+    text = "use only channel N, counting from 1 (default: mix them all)"
+    parser.add_argument(
+        "--channel",
+        type=channel,
+        metavar="N|each" if each else "N",
+        help=text + "; `each` makes every channel one speaker" * each,
+    )
+
+
+def add_jobs_option(parser: argparse.ArgumentParser) -> None:
+    text = "files to work on at once (default: 1)"
+    parser.add_argument("-j", "--jobs", type=counting_number, default=1, metavar="N", help=text)

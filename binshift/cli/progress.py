@@ -1,0 +1,34 @@
+"""Progress bars, shown on a terminal only."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+LAYOUT = "{desc} {percentage:3.0f}%|{bar}| {n:,.0f}/{total:,.0f} {unit} [{elapsed}<{remaining}]"
+LAYOUT_WITHOUT_TOTAL = "{desc} {n:,.0f} {unit} [{elapsed}]"
+
+
+@contextmanager
+def progress_bar(unit: str, shown: bool = True) -> Iterator[Callable[[float, float], None]]:
+    """Gives a function to call with the amount done and the total (0 if unknown)."""
+    if not (shown and sys.stderr.isatty()):
+        yield lambda done, total: None
+        return
+
+    from tqdm import tqdm  # slow to import
+
+    tqdm.monitor_interval = 0  # no thread, since jobs are forked
+    with tqdm(desc="binshift", unit=unit, leave=False, bar_format=LAYOUT_WITHOUT_TOTAL) as bar:
+
+        def advance(done: float, total: float) -> None:
+            if total:
+                bar.total, bar.bar_format = max(total, done), LAYOUT
+            bar.update(done - bar.n)
+
+        yield advance
+
+
+def clear_bar() -> None:
+    """Free the line for a message; the bar comes back below it."""
+    if sys.stderr.isatty():
+        print("\r\x1b[K", end="", file=sys.stderr, flush=True)
