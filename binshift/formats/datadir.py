@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 from binshift.arrays import SAMPLE_RATE, Floats
 from binshift.errors import BinshiftError
 from binshift.formats.audio import read_audio
+from binshift.formats.datadir_files import COMPUTED_FILES
 from binshift.formats.table import read_table, read_unique_rows, write_table
 
 __all__ = [
@@ -29,8 +30,6 @@ Value = TypeVar("Value")
 
 TO_THE_END = -1.0
 MAX_OVERSHOOT_SECONDS = 0.5  # as Kaldi's extract-segments allows
-# What the recipe computes from the lists, and so must not outlive them.
-COMPUTED_FILES = ("feats.scp", "vad.scp", "utt2num_frames")
 
 
 class Segment(NamedTuple):

@@ -1,0 +1,101 @@
+"""Telling the lists that the recipe wrote, which it may replace, from those of the user.
+
+A directory that the recipe wrote holds a note of where its lists came from and of their checksums.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from binshift.formats.atomic import write_text
+from binshift.formats.datadir_files import ALL_FILES, LIST_FILES
+
+NOTE = ".origin"
+SYNTHETIC = "synthetic"
+SPLICED = "spliced"  # the conversations that stage 1 makes where a corpus has none
+LIBRISPEECH = "librispeech"
+
+SPEAKER_SETS = ("train", "dev", "test")
+SOUND_SETS = ("noise", "music", "rooms")
+
+
+def corpus_origin(corpus: str) -> str:
+    """One spelling for each value of --corpus. A folder of that name comes before a name."""
+    is_name = corpus in (SYNTHETIC, LIBRISPEECH) and not Path(corpus).is_dir()
+    return corpus if is_name else str(Path(corpus).expanduser().resolve())
+
+
+def source_folders(data: Path) -> list[Path]:
+    """The directories of stage 0 that exist."""
+    folders = [data / name for name in (*SPEAKER_SETS, *SOUND_SETS)] + sorted(data.glob("conv_*"))
+    return [folder for folder in folders if checksums(folder) or origin(folder)]
+
+
+def checksums(folder: Path) -> dict[str, str]:
+    paths = (folder / name for name in LIST_FILES)
+    return {p.name: hashlib.sha256(p.read_bytes()).hexdigest() for p in paths if p.is_file()}
+
+
+def origin(folder: Path) -> str | None:
+    """Where the recipe took these lists from; None if they are the user's."""
+    return _read_note(folder).get("origin")
+
+
+def is_untouched(folder: Path) -> bool:
+    """The recipe wrote these lists, or was stopped while writing them, and no one edited them."""
+    note = _read_note(folder)
+    return bool(note) and note.get("checksums") in (None, checksums(folder))
+
+
+def needs_splicing(folder: Path) -> bool:
+    """There are no conversations here, or only those that an earlier run spliced."""
+    return not checksums(folder) or (origin(folder) == SPLICED and is_untouched(folder))
+
+
+@contextmanager
+def writing_lists(folder: Path, source: str) -> Iterator[None]:
+    """Empty a directory of its lists, and note those that the block writes as the recipe's."""
+    _clear(folder, source)
+    yield
+    _write_note(folder, source, checksums(folder))
+
+
+def remove_lists(folder: Path) -> None:
+    _clear(folder, origin(folder) or "")
+    (folder / NOTE).unlink()
+    if any(folder.iterdir()):  # not ours to delete, but later stages must not take it for a set
+        folder.rename(new_backup(folder.parent) / folder.name)
+    else:
+        folder.rmdir()
+
+
+def new_backup(folder: Path) -> Path:
+    """A new, numbered folder in `.backup`: a later backup never replaces an earlier one."""
+    numbers = [int(path.name) for path in folder.glob(".backup/*") if path.name.isdecimal()]
+    backup = folder / ".backup" / str(max(numbers, default=0) + 1)
+    backup.mkdir(parents=True)
+    return backup
+
+
+def _clear(folder: Path, source: str) -> None:
+    _write_note(folder, source, None)
+    for name in ALL_FILES:
+        (folder / name).unlink(missing_ok=True)
+
+
+def _write_note(folder: Path, source: str, sums: dict[str, str] | None) -> None:
+    note = {"set": folder.name, "origin": source, "checksums": sums}
+    write_text(folder / NOTE, json.dumps(note, indent=1) + "\n")
+
+
+def _read_note(folder: Path) -> dict[str, Any]:
+    try:
+        note = json.loads((folder / NOTE).read_bytes())
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return {}
+    # A directory copied under another name, or linked from elsewhere, is the user's doing.
+    is_ours = isinstance(note, dict) and note.get("set") == folder.name and not folder.is_symlink()
+    return note if is_ours else {}

@@ -1,0 +1,101 @@
+"""Stage 0: bring the lists in a data folder up to date with a corpus, sparing the user's own."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from binshift.corpora import ownership
+from binshift.corpora.layouts import SplitSettings, corpus_lists, librispeech_sets, split_lists
+from binshift.corpora.librispeech import LibriSpeechSettings, fetch_librispeech
+from binshift.corpora.lists import Lists
+from binshift.corpora.ownership import LIBRISPEECH, SPEAKER_SETS, SPLICED, SYNTHETIC
+from binshift.corpora.synthetic import SyntheticSettings, generate_corpus
+from binshift.errors import BinshiftError
+from binshift.formats.atomic import write_text
+from binshift.formats.table import read_rows
+
+GENERATED_AUDIO = ".generated"
+DOWNLOADS = "downloads"
+
+
+@dataclass(frozen=True)
+class CorpusSettings:
+    split: SplitSettings = SplitSettings()
+    synthetic: SyntheticSettings = SyntheticSettings()
+    librispeech: LibriSpeechSettings = LibriSpeechSettings()
+
+
+def prepare_data(data: Path, corpus: str, settings: CorpusSettings) -> None:
+    """With no corpus named, the lists that are there stay; if there are none, it is synthetic."""
+    data = data.resolve()
+    if corpus:
+        _write_corpus(data, ownership.corpus_origin(corpus), settings)
+    elif all(_is_ours(data / name, SYNTHETIC) for name in SPEAKER_SETS):
+        _write_corpus(data, SYNTHETIC, settings)
+    elif not _is_generated(data / "train"):
+        _drop_synthetic_lists(data)
+    _mark_if_synthetic(data)
+
+
+def _write_corpus(data: Path, origin: str, settings: CorpusSettings) -> None:
+    folders = ownership.source_folders(data)
+    kept = [folder for folder in folders if not ownership.is_untouched(folder)]
+    previous = ownership.origin(data / "train") or origin
+    for folder in kept:
+        source = ownership.origin(folder)
+        source = previous if source == SPLICED else source
+        if source not in (None, origin):
+            raise BinshiftError(
+                f"{folder}: was prepared from {source} and edited since, so it can't be replaced;"
+                f" delete it, use another --data, or delete its {ownership.NOTE} to keep it"
+            )
+    lists = _lists_of(origin, data, settings)  # before any change, in case the corpus is unusable
+    for folder in folders:
+        if folder not in kept and folder.name not in lists:
+            ownership.remove_lists(folder)
+    for name, its_lists in lists.items():
+        if data / name not in kept:
+            with ownership.writing_lists(data / name, origin):
+                its_lists.write(data / name)
+
+
+def _lists_of(origin: str, data: Path, settings: CorpusSettings) -> dict[str, Lists]:
+    if origin == LIBRISPEECH:
+        subsets = fetch_librispeech(data / DOWNLOADS, settings.librispeech)
+        return split_lists(librispeech_sets(subsets), settings.split, data / DOWNLOADS)
+    if origin == SYNTHETIC:
+        generate_corpus(data / GENERATED_AUDIO, settings.synthetic)
+        return corpus_lists(data / GENERATED_AUDIO, settings.split)
+    return corpus_lists(Path(origin), settings.split)
+
+
+def _is_ours(folder: Path, origin: str) -> bool:
+    """Absent, or just as the recipe wrote it from this corpus."""
+    if ownership.origin(folder) is None:
+        return not ownership.checksums(folder)
+    return ownership.origin(folder) == origin and ownership.is_untouched(folder)
+
+
+def _is_generated(folder: Path) -> bool:
+    wav = folder / "wav.scp"
+    return wav.exists() and any(f"/{GENERATED_AUDIO}/" in row.value for row in read_rows(wav))
+
+
+def _drop_synthetic_lists(data: Path) -> None:
+    """Training speech of the user's has replaced the generated voices: the rest go with them."""
+    for folder in ownership.source_folders(data):
+        if _is_ours(folder, SYNTHETIC) or _is_ours(folder, SPLICED):
+            ownership.remove_lists(folder)
+
+
+def _mark_if_synthetic(data: Path) -> None:
+    """The marker makes the recipe use tiny models and label its results, so it must be true."""
+    present = [name for name in SPEAKER_SETS if (data / name / "wav.scp").exists()]
+    generated = [name for name in present if _is_generated(data / name)]
+    if generated and generated != present:
+        raise BinshiftError(
+            f"{data / generated[0]}: lists generated voices beside your real ones; replace it too"
+        )
+    if generated:
+        write_text(data / SYNTHETIC, "These lists are of generated voices. Quote no results.\n")
+    else:
+        (data / SYNTHETIC).unlink(missing_ok=True)

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Create .venv with the locked versions and this checkout installed in it. Once that is done this
+# takes no time and needs no network.
+#
+# usage: utils/setup.sh [--dev]     --dev adds the tools for tests and benchmarks
+# It uses $PYTHON if set, and otherwise the first Python 3.11 or later that it finds.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+case ${1:-} in
+  "") locks=(requirements.lock) ;;
+  --dev) locks=(requirements.lock requirements-dev.lock) ;;
+  *) echo "usage: $0 [--dev]" >&2 && exit 2 ;;
+esac
+
+fail() {
+  echo "$0: $1" >&2
+  exit 1
+}
+
+find_python() {
+  local python
+  for python in "${PYTHON:-python3}" python3.11 python3.12 python3.13 python3.14; do
+    if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+      echo "$python"
+      return
+    fi
+    [[ -z ${PYTHON:-} ]] || break
+  done
+  fail "needs Python 3.11 or later; install it, or name it with PYTHON=/path/to/python"
+}
+
+# install FILE PIP_ARGUMENTS...: unless that was done with FILE as it is now, in this very folder.
+install() {
+  local stamp=.venv/installed-$1 state
+  state="$(pwd -P) $(cksum <"$1")"
+  [[ -f $stamp && $(<"$stamp") == "$state" ]] && return
+  echo "Installing $1 into .venv" >&2
+  .venv/bin/python -m pip install --quiet --disable-pip-version-check --no-deps "${@:2}" >&2 ||
+    fail "could not install $1; see pip's message above"
+  echo "$state" >"$stamp"
+}
+
+if [[ ! -x .venv/bin/python || ! -e .venv/bin/pip ]]; then
+  python=$(find_python)
+  rm -f .venv/installed-*
+  "$python" -m venv .venv || fail "could not create .venv; on Debian, install python3-venv"
+fi
+for lock in "${locks[@]}"; do
+  install "$lock" --requirement "$lock"
+done
+install pyproject.toml --editable .
