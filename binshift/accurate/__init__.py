@@ -1,0 +1,1 @@
+"""Pretrained networks in the same pipeline: the `accurate` extra."""

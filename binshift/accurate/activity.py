@@ -1,0 +1,80 @@
+"""pyannote's segmentation network: which of three local speakers talk, in windows of 10 s."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from binshift.accurate.network import Network
+from binshift.arrays import Floats, Ints
+from binshift.features.spectrum import STEP, WINDOW
+
+DEFAULT_SEGMENTER = "onnx-community/pyannote-segmentation-3.0/onnx/model.onnx"
+
+WINDOW_FRAMES = 1000
+_BATCH = 4  # the LSTM runs faster on several windows, and memory grows with them
+_OUTPUT_STEP, _OUTPUT_CENTRE, _OUTPUTS = 270, 495, 589  # in samples, from its strides and kernels
+# The network's seven classes: nobody, each speaker, and each pair.
+MEMBERS = np.array(
+    [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32
+)
+_CENTRES = np.arange(WINDOW_FRAMES) * STEP + WINDOW // 2
+_NEAREST_OUTPUT = np.rint((_CENTRES - _OUTPUT_CENTRE) / _OUTPUT_STEP).astype(int).clip(0, 588)
+# The network is least sure at a window's edges, where it hears only one side.
+_TAPER = np.hamming(WINDOW_FRAMES)[:, None]
+
+
+@dataclass(frozen=True)
+class Activity:
+    """Speakers are local: the first of one window need not be the first of the next."""
+
+    starts: Ints
+    classes: Floats  # (windows, frames, 7) probabilities
+    num_frames: int
+
+    def windows(self) -> Iterator[tuple[slice, Floats]]:
+        for start, classes in zip(self.starts, self.classes, strict=True):
+            yield slice(start, start + WINDOW_FRAMES), classes[: self.num_frames - start]
+
+    def blend(self, values: Floats) -> Floats:
+        """From (windows, frames, n) to the recording's (frames, n), fading between windows."""
+        total = np.zeros((self.starts[-1] + WINDOW_FRAMES, values.shape[2]), np.float32)
+        weight = np.zeros((len(total), 1), np.float32)
+        for start, window in zip(self.starts, values, strict=True):
+            total[start : start + WINDOW_FRAMES] += _TAPER * window
+            weight[start : start + WINDOW_FRAMES] += _TAPER
+        return (total / weight)[: self.num_frames]
+
+    def counts(self) -> Floats:
+        """(frames, 3): the probabilities of nobody, one speaker and two."""
+        return self.blend(np.add.reduceat(self.classes, [0, 1, 4], axis=2))
+
+
+def local_activity(network: Network, samples: Floats, num_frames: int, hop: int) -> Activity:
+    """Windows are spread evenly, at most `hop` frames apart."""
+    last = max(0, num_frames - WINDOW_FRAMES)
+    starts = np.linspace(0, last, -(-last // hop) + 1).astype(int)
+    classes = np.empty((len(starts), WINDOW_FRAMES, len(MEMBERS)), np.float32)
+    for first in range(0, len(starts), _BATCH):
+        sounds = np.stack([_window(samples, start) for start in starts[first : first + _BATCH]])
+        log_probabilities = network(sounds[:, None])
+        if log_probabilities.shape[1:] != (_OUTPUTS, len(MEMBERS)):
+            raise network.wrong(f"gives {log_probabilities.shape[1:]} for 10 s, not (589, 7)")
+        classes[first : first + _BATCH] = np.exp(log_probabilities[:, _NEAREST_OUTPUT])
+    return Activity(starts, classes, num_frames)
+
+
+def _window(samples: Floats, start: int) -> Floats:
+    sound = samples[start * STEP :][: WINDOW_FRAMES * STEP].astype(np.float32)
+    sound -= sound.mean()
+    # The network normalises its input too, but with a floor that very quiet audio is under.
+    sound /= sound.std() or 1
+    return np.pad(sound, (0, WINDOW_FRAMES * STEP - len(sound)))
+
+
+def open_segmenter(source: str | None = None) -> Network:
+    kind = "the ONNX export of pyannote's segmentation-3.0"
+    network = Network(source or DEFAULT_SEGMENTER, "--segmenter", kind)
+    if len(network.input_shape) != 3 or network.input_shape[2] == 80:
+        raise network.wrong(f"takes {network.input_shape}, not [batch, channel, samples]")
+    return network
