@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import IO
 
 from binshift.errors import BinshiftError
-from binshift.formats.audio_decoders import ffmpeg, ogg, opus, sndfile, wav
-from binshift.formats.audio_decoders.decoded import Decoded
+from binshift.formats.audio_decoders import ffmpeg, mp3, ogg, opus, sndfile, wav
+from binshift.formats.audio_decoders.decoded import Decoded, truncated
 
 Source = str | os.PathLike[str] | IO[bytes]
 
@@ -47,9 +47,16 @@ def _open_file(path: Path, head: bytes, stack: ExitStack) -> Decoded:
             return stack.enter_context(ffmpeg.decode(path, "it has several Ogg streams", ()))
         if decoded := opus.decode(file, last_granule):
             return decoded
-    return stack.enter_context(sndfile.decode(path, head)) or stack.enter_context(
-        ffmpeg.decode(path, "not WAV, FLAC, MP3, Ogg or plain SPHERE, but perhaps M4A or video")
-    )
+    raw = stack.enter_context(path.open("rb", buffering=0))
+    if decoded := stack.enter_context(mp3.decode(raw)):
+        return decoded
+    raw.seek(0)
+    if decoded := stack.enter_context(sndfile.decode(raw, head)):
+        return decoded
+    if head.startswith(b"RIFF") and b"data" not in head and len(head) < 100:
+        raise truncated("it ends within its header")
+    why = "not WAV, FLAC, MP3, Ogg or plain SPHERE, but perhaps M4A or video"
+    return stack.enter_context(ffmpeg.decode(path, why))
 
 
 def _spool(head: bytes, rest: IO[bytes], stack: ExitStack) -> Path:

@@ -1,6 +1,6 @@
 """What every decoder returns."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,3 +34,12 @@ def truncated(detail: str) -> BinshiftError:
 
 def cut_short(found: int, declared: int, rate: int) -> BinshiftError:
     return truncated(f"it holds {found / rate:.2f} s of the {declared / rate:.2f} s it declares")
+
+
+def bytes_missing(found: int, declared: int) -> BinshiftError:
+    return truncated(f"it holds {found:,} of the {declared:,} bytes it declares")
+
+
+def followed_by(blocks: Iterator[Samples], check: Callable[[], None]) -> Iterator[Samples]:
+    yield from blocks
+    check()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from binshift.errors import BinshiftError
 from binshift.formats.audio_decoders import wav
-from binshift.formats.audio_decoders.decoded import Decoded, Samples, truncated
+from binshift.formats.audio_decoders.decoded import Decoded, followed_by, truncated
 
 # A playlist must not lead ffmpeg onto the network.
 INPUT_OPTIONS = ("-nostdin", "-v", "error", "-protocol_whitelist", "file")
@@ -47,10 +47,6 @@ def decode(path: Path, why: str, filters: tuple[str, ...] = FILL_GAPS) -> Iterat
                 last = messages.strip().rpartition("\n")[2].removeprefix(f"{source}: ")
                 raise BinshiftError(f"not audio, or damaged (ffmpeg: {last or status})")
 
-        def checked(blocks: Iterator[Samples]) -> Iterator[Samples]:
-            yield from blocks
-            check_ending()
-
         assert process.stdout is not None
         try:
             head = process.stdout.read(wav.HEAD_BYTES)
@@ -60,6 +56,6 @@ def decode(path: Path, why: str, filters: tuple[str, ...] = FILL_GAPS) -> Iterat
                 check_ending()
                 raise BinshiftError("the file holds no audio")
             decoded = wav.decode(layout, head, process.stdout)
-            yield replace(decoded, blocks=checked(decoded.blocks))
+            yield replace(decoded, blocks=followed_by(decoded.blocks, check_ending))
         finally:
             process.kill()
