@@ -106,7 +106,6 @@ def _table(scores: Mapping[str, Score], args: argparse.Namespace) -> str:
 
 def _row(name: str, score: Score) -> list[str]:
     errors = score.errors
-    parts = map(errors.percent, (errors.missed, errors.false_alarm, errors.confusion))
-    figures = [f"{value:.2f}" for value in (errors.der, *parts, score.jer, errors.scored)]
+    figures = [f"{value:.2f}" for value in (errors.der, *errors.parts, score.jer, errors.scored)]
     speakers = f"{score.system_speakers}/{score.reference_speakers}"
     return [name, *figures, speakers, f"{score.changes.f:.2f}"]

@@ -23,11 +23,11 @@ class Format:
         return self.header + self.body(recording, turns, duration)
 
 
-def clock(seconds: float, decimal_mark: str = ".") -> str:
+def clock(seconds: float) -> str:
     """01:02:03.450"""
     minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
     hours, minutes = divmod(minutes, 60)
-    return f"{hours:02}:{minutes:02}:{milliseconds / 1000:06.3f}".replace(".", decimal_mark)
+    return f"{hours:02}:{minutes:02}:{milliseconds / 1000:06.3f}"
 
 
 def spreadsheet_text(text: str) -> str:

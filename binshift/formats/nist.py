@@ -17,11 +17,13 @@ _QUOTED_CHARACTERS = 200
 def read_records(path: str | Path, parse: Callable[[list[str]], Record | None]) -> Iterator[Record]:
     """`parse(fields)` of each line. A ValueError from it is reported with the line."""
     for number, line in read_lines(path):
-        line = line.lstrip("\ufeff")  # files joined with cat keep their byte order marks
+        line = line.lstrip("\ufeff \t")  # files joined with cat keep their byte order marks
+        if ";;" in line:
+            line = line.partition(" ;;")[0].partition("\t;;")[0]
         if not line or line[0] in _COMMENT_MARKS:
             continue
         try:
-            record = parse(line.partition(" ;;")[0].split())
+            record = parse(line.split())
         except ValueError as error:
             raise BinshiftError(
                 f"{path}:{number}: {error}: {line[:_QUOTED_CHARACTERS]!r}"

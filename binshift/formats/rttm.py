@@ -34,12 +34,18 @@ def _parse(fields: list[str]) -> tuple[str, Turn] | None:
         raise ValueError(
             "not an RTTM line, which starts with SPEAKER and has spaces between fields"
         )
-    if not 9 <= len(fields) <= 10:
-        hint = " (names can't hold spaces)" if len(fields) > 10 else ""
-        raise ValueError(f"expected 9 or 10 fields, found {len(fields)}{hint}")
+    if len(fields) < 9:
+        raise ValueError(f"expected 9 or 10 fields, found {len(fields)}")
+    # A space in a name moves a word into the confidence, or the duration into the unused field.
+    if len(fields) > 10 or fields[5][0].isdigit() or _is_word(fields[8]):
+        raise ValueError("the fields are out of place; names can't hold spaces")
     start = parse_seconds(fields[3], "start")
     end = start + parse_seconds(fields[4], "duration")
     return fields[1], Turn(start, round(end * 1e9) / 1e9, fields[7])  # 0.1 + 0.2 ends at 0.3
+
+
+def _is_word(field: str) -> bool:
+    return field[0].isalpha() and field.upper() not in ("NA", "NAN", "NONE")
 
 
 def format_rttm(recording: str, turns: Iterable[Turn]) -> str:

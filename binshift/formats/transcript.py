@@ -17,7 +17,7 @@ from binshift.turns import Turn
 
 _TIME = r"(?:(\d{1,6}):)?(\d\d?):(\d\d?)(?:[.,](\d+))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?:\s|$)")
-_MEANT_AS_TIMING = re.compile(r"\s*-?\d+[:.]\d[^a-z]*(?:>|→)|[^a-z]*-->\s*\d+:\d", re.IGNORECASE)
+_MEANT_AS_TIMING = re.compile(r"\s*-?\d+:\d+[:.,]\d[-–—\d:.,\s]*[>→]")
 
 
 @dataclass(frozen=True)
@@ -83,9 +83,10 @@ def _parse_subtitles(path: str | Path, text: str) -> Subtitles:
         raise BinshiftError(f"{path}: no timed lines; a transcript is SRT, VTT or Whisper's JSON")
 
     cues = {}
-    for index, following in pairwise([*timings, len(lines) + 1]):
-        first = next((i for i in range(index + 1, following - 1) if lines[i].strip()), None)
-        if first is not None:  # the line before the following timing is that cue's number
+    for index, following in pairwise([*timings, len(lines)]):
+        first = next((i for i in range(index + 1, following) if lines[i].strip()), None)
+        # After an empty cue, the line just before the following timing is that cue's number.
+        if first is not None and (first == index + 1 or first + 1 not in timings):
             cues[first] = timings[index]
     return Subtitles(".vtt" if is_vtt else ".srt", lines, cues)
 

@@ -1,10 +1,14 @@
 """What a part of the report is made of. The same sections become Markdown, HTML and TSV files."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import matplotlib.figure
 import pandas as pd
+
+_FIGURE = re.compile(r"[-+–−±<>%\d\s.,e/()]*")  # such as 95.2, 95.2 ± 0.4 or 89.8 (28)
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,27 @@ class Table:
     caption: str
     rows: pd.DataFrame
     decimals: int | Mapping[str, int] = 1  # for columns of floats; those not named get 1
+    folded: bool = False  # for a long one: closed on the page, and only named in Markdown
+
+    def cells(self) -> list[list[str]]:
+        """The header and the rows, as text."""
+        header = [str(name) for name in self.rows.columns]
+        rows = self.rows.itertuples(index=False)
+        return [header, *(list(map(self._cell, header, row)) for row in rows)]
+
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds figures, which align to the right."""
+        _, *rows = self.cells()
+        columns = range(self.rows.shape[1])
+        return [all(_FIGURE.fullmatch(row[column]) for row in rows) for column in columns]
+
+    def _cell(self, column: str, value: Any) -> str:
+        if pd.isna(value):
+            return "–"
+        if not pd.api.types.is_float(value):
+            return str(value)
+        decimals = self.decimals if isinstance(self.decimals, int) else self.decimals.get(column, 1)
+        return f"{value:.{decimals}f}"
 
 
 @dataclass(frozen=True)
@@ -48,3 +73,14 @@ class Section:
     title: str
     blocks: Sequence[Block]
     headlines: Sequence[Headline] = field(default_factory=tuple)
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    sections: Sequence[Section]
+    warning: str = ""
+
+    @property
+    def headlines(self) -> list[Headline]:
+        return [headline for section in self.sections for headline in section.headlines]

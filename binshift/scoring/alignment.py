@@ -35,7 +35,7 @@ class Side:
         """For each speaker, the sum of `amounts` over the pieces in which they talk."""
         running = np.concatenate(([0], amounts.cumsum()))
         sums = running[self.spans[:, 1]] - running[self.spans[:, 0]]
-        return np.bincount(self.speakers, sums, len(self.names))
+        return np.bincount(self.speakers, sums, len(self.names)).astype(float)
 
 
 @dataclass(frozen=True)
@@ -95,9 +95,10 @@ def _depth(spans: Spans, size: int) -> Ints:
 
 
 def _side(turns: Sequence[Turn], spans: Spans, size: int) -> Side:
-    names = sorted({turn.speaker for turn in turns})
+    labels = [turn.speaker for turn in turns]
+    names = sorted(set(labels))
     numbers = {name: number for number, name in enumerate(names)}
-    speakers = np.array([numbers[turn.speaker] for turn in turns], int)
+    speakers = np.array([numbers[label] for label in labels], int)
     order = np.lexsort((spans[:, 0], speakers))
     speakers = speakers[order]
     # With the speakers laid end to end, start each span where the earlier ones have ended.

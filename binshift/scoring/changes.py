@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -94,13 +95,13 @@ def speaker_changes(turns: Iterable[Turn]) -> Floats:
     Speech that lies wholly within another's turn takes the floor from no one.
     """
     changes = []
-    holder = None
-    for turn in sorted(turns, key=lambda turn: (turn.start, -turn.end, turn.speaker)):
-        if turn.end <= (turn.start if holder is None else max(turn.start, holder.end)):
-            continue
-        if holder is not None and turn.speaker != holder.speaker:
-            changes.append(min(turn.start, (holder.end + turn.start) / 2))
-        holder = turn
+    holder, held_until = None, -np.inf
+    longest_first = sorted(turns, key=attrgetter("end"), reverse=True)
+    for start, end, speaker in sorted(longest_first, key=attrgetter("start")):
+        if end > held_until and end > start:
+            if speaker != holder and holder is not None:
+                changes.append(start if start < held_until else (held_until + start) / 2)
+            holder, held_until = speaker, end
     return np.array(changes, float)
 
 

@@ -27,6 +27,11 @@ class Errors:
         """In percent."""
         return self.percent(self.missed + self.false_alarm + self.confusion)
 
+    @property
+    def parts(self) -> list[float]:
+        """Miss, false alarm and confusion in percent, which add up to the DER."""
+        return [self.percent(part) for part in (self.missed, self.false_alarm, self.confusion)]
+
     def percent(self, seconds: float) -> float:
         """A share of the scored time. With none scored, any error at all counts as 100."""
         return 100 * seconds / self.scored if self.scored else 100.0 * (seconds > 0)

@@ -75,7 +75,7 @@ def evaluate(
     true, found = len(jaccard), int(np.count_nonzero(alignment.system.totals(alignment.evaluated)))
     return Score(
         errors=count_errors(alignment, map_speakers(alignment)),
-        changes=score_changes(*(_within(speaker_changes(t), uem) for t in (reference, system))),
+        changes=score_changes(_changes(reference, uem), _changes(system, uem)),
         jaccard_errors=float(jaccard.sum()),
         reference_speakers=true,
         system_speakers=found,
@@ -102,7 +102,8 @@ def evaluate_all(
     }
 
 
-def _within(times: Floats, regions: Regions | None) -> Floats:
+def _changes(turns: Sequence[Turn], regions: Regions | None) -> Floats:
+    times = speaker_changes(turns)
     if regions is None:
         return times
     starts, ends = np.sort(np.reshape(regions, (-1, 2)), axis=0).T

@@ -56,10 +56,12 @@ def test_every_row_that_md_eval_gave(shared):
 def test_random_recordings_equal_md_eval(program, tmp_path, collar, skip_overlap):
     rng = np.random.default_rng([round(100 * collar), skip_overlap])
     names = [f"r{number:02}" for number in range(60)]
-    # Overlap among reference speakers stays, but each starts alone so that md-eval has time to
-    # divide by; the system's speakers outlast them by different times so that no mappings tie.
-    reference = {name: [*random_turns(rng, "abcd"), Turn(61, 65, "a")] for name in names}
-    system = {name: random_turns(rng, "uvwxyz") for name in names}
+    # The last turn leaves md-eval some scored time to divide by.
+    reference = {
+        name: [*random_turns(rng, "abcd", overlap_self=name < "r20"), Turn(61, 65, "a")]
+        for name in names
+    }
+    system = {name: random_turns(rng, "uvwxyz", overlap_self=name < "r30") for name in names}
     uem = {
         name: [*np.sort(rng.uniform(0, 60, 4)).round(4).reshape(2, 2), (60, 70)] for name in names
     }

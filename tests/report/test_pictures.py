@@ -1,0 +1,48 @@
+import xml.etree.ElementTree as ET
+
+import numpy as np
+import pytest
+from matplotlib.colors import to_rgb
+from matplotlib.image import imread
+
+from binshift.errors import BinshiftError
+from binshift.report.speaking import format_speaking_time
+from binshift.report.style import COLOURS
+from binshift.report.timeline import comparison, save_timeline
+from binshift.turns import Turn
+
+TURNS = [Turn(0, 10, "ann"), Turn(10, 40, "bob"), Turn(50, 55, "ann")]
+
+
+def test_a_timeline_inks_each_speaker_in_proportion(tmp_path):
+    save_timeline(tmp_path / "t.PNG", r"cost $\bad$ 会議", TURNS, 60)
+    pixels = imread(tmp_path / "t.PNG")[..., :3]
+    ann, bob = (np.isclose(pixels, to_rgb(c), atol=0.01).all(axis=2).sum() for c in COLOURS[:2])
+    assert bob / ann == pytest.approx(2, rel=0.05)
+
+
+def test_a_timeline_of_an_empty_recording(tmp_path):
+    save_timeline(tmp_path / "t.svg", "<empty>", [], 0)
+    assert ET.parse(tmp_path / "t.svg").getroot().tag.endswith("svg")
+
+
+def test_an_unknown_kind_of_picture_is_refused(tmp_path):
+    with pytest.raises(BinshiftError, match=r"ends in \.png"):
+        save_timeline(tmp_path / "t.doc", "call", TURNS, 60)
+
+
+def test_a_comparison_pairs_colours_and_marks_the_scored_errors():
+    system = [Turn(0, 12, "bob"), Turn(12, 40, "ann"), Turn(45, 47, "x")]
+    layers = comparison("call", TURNS, system, 60, collar=0.25).axes[0].collections
+    reference, output, errors = layers[0], layers[3], layers[-1]
+    assert (output.get_facecolor()[:2] == reference.get_facecolor()[:2]).all()
+    marked = [tuple(path.get_extents().intervalx) for path in errors.get_paths()]
+    assert marked == [(10.25, 12), (45, 47), (50.25, 54.75)]
+
+
+def test_speaking_time():
+    title, _, first, second = format_speaking_time("call", TURNS, 60).splitlines()
+    assert title == "call: 2 speakers in 00:01:00.0"
+    assert first.split() == ["bob", "00:00:30.0", "66.7%", "1", "00:00:30.0"]
+    assert second.split() == ["ann", "00:00:15.0", "33.3%", "2", "00:00:10.0"]
+    assert format_speaking_time("call", [], 5) == "call: no speech in 00:00:05.0\n"

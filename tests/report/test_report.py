@@ -1,0 +1,101 @@
+import re
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from binshift.errors import BinshiftError
+from binshift.formats.rttm import write_rttm
+from binshift.formats.table import write_table
+from binshift.report import diarization
+from binshift.report.section import Table
+from binshift.turns import Turn
+
+HOSTILE = "=<script>|$\\x$"
+TRUTH = [Turn(0, 10.5, "a"), Turn(10.5, 21, "b")]  # 20 s outside the collars
+
+
+def prepare(folder):
+    data, exp = folder / "da ta", folder / "e xp"
+    groups = {"good": "studio", "merged": "studio", HOSTILE: HOSTILE}
+    write_table(data / "conv_test/wav.scp", dict.fromkeys(groups, "unused.wav"))
+    write_table(data / "conv_test/reco2group", groups)
+    write_rttm(data / "conv_test/rttm", dict.fromkeys(groups, TRUTH))
+    outputs = {"good": TRUTH, "merged": [Turn(0, 21, "x")]}  # and no speech found in the third
+    write_rttm(exp / "diarization/default/conv_test/rttm", outputs)
+    write_rttm(exp / "diarization/count_given/conv_test/rttm", dict.fromkeys(groups, TRUTH))
+    return data, exp
+
+
+def run_report(root, data, exp):
+    command = [sys.executable, root / "local/report.py", data, exp]
+    return subprocess.run(command, cwd=root, capture_output=True, text=True)
+
+
+@pytest.fixture(scope="module")
+def exp(root, tmp_path_factory):
+    data, exp = prepare(tmp_path_factory.mktemp("report"))
+    (data / "synthetic").touch()
+    (exp / "results").mkdir()
+    (exp / "results/stages.tsv").write_text("stage\tname\tseconds\n1\tb\t9\n0\ta\t30\n1\tb\t60\n")
+    (exp / "results/diarization_steps.tsv").write_text(
+        "step\tset\tder\tmissed\tfalse_alarm\tconfusion\tright_count\trecordings\n"
+        "mean shift\tconv_test\t12.34\t1\t2\t9.34\t2\t3\n"
+    )
+    result = run_report(root, data, exp)
+    assert (result.returncode, result.stderr) == (0, "")
+    return exp
+
+
+def test_the_tables_hold_the_right_figures(exp):
+    table = pd.read_csv(exp / "results/diarization_default.tsv", sep="\t", index_col="condition")
+    assert table.loc["studio", ["DER", "confusion", "right count"]].tolist() == [25, 25, 1]
+    assert table.loc["all", ["DER", "miss", "recordings"]].tolist() == [50, 33.3333, 3]
+    assert pd.read_csv(exp / "results/diarization_count_given.tsv", sep="\t")["DER"].max() == 0
+    results = (exp / "RESULTS.md").read_text("utf-8")
+    assert "DER on test: **50.0%**" in results
+    assert "| test | mean shift | 12.3 |" in results
+    assert "**1.5 min**" in results
+
+
+def test_the_page_needs_nothing_else(exp):
+    page = (exp / "report/index.html").read_text("utf-8")
+    targets = re.findall(r'(?:src|href)="([^"]*)"', page)
+    assert all(target.startswith(("data:", "#")) for target in targets)
+    assert sum(target.startswith("data:image/png") for target in targets) == 4
+
+
+def test_the_pictures_in_the_markdown_exist(exp):
+    links = re.findall(r"!\[.*\]\((.*)\)", (exp / "RESULTS.md").read_text("utf-8"))
+    assert len(links) == 4 and all((exp / link).is_file() for link in links)
+
+
+def test_names_stay_text(exp):
+    assert "<script" not in (exp / "report/index.html").read_text("utf-8")
+    assert r"| =\<script>\|$\\x$ |" in (exp / "RESULTS.md").read_text("utf-8")
+    assert "\t=" not in (exp / "results/diarization_recordings.tsv").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["RESULTS.md", "report/index.html"])
+def test_synthetic_results_say_so(exp, name):
+    assert "synthetic: do not quote them" in (exp / name).read_text("utf-8")
+
+
+def test_without_results_the_stages_to_run_are_named(root, tmp_path):
+    result = run_report(root, tmp_path, tmp_path)
+    assert result.returncode == 1 and "run stage 4, 8 or 9 first" in result.stderr
+
+
+def test_output_for_other_recordings_is_not_scored(tmp_path):
+    data, exp = prepare(tmp_path)
+    write_table(data / "conv_test/wav.scp", {"good": "unused.wav"})
+    with pytest.raises(BinshiftError, match="run stage 9 again"):
+        diarization.section(data, exp)
+
+
+def test_cells_are_rounded_by_column():
+    rows = pd.DataFrame({"name": ["a", None], "h": [0.355, None], "F": [1.26, 2], "n": [1, 2]})
+    table = Table("t", "", rows, {"h": 3})
+    assert table.cells()[1:] == [["a", "0.355", "1.3", "1"], ["–", "–", "2.0", "2"]]
+    assert table.numeric() == [False, True, True, True]
