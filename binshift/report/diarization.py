@@ -66,6 +66,11 @@ def section(data: Path, exp: Path) -> Section | None:
     for system, caption in SYSTEMS.items():
         if rows := [row for run in runs if run.system == system for row in _condition_rows(run)]:
             blocks.append(Table(f"diarization_{system}", caption, pd.DataFrame(rows)))
+    if any(run.system == "accurate" and run.set_name == "conv_real" for run in runs):
+        blocks.append(
+            "The segmentation network of `--accurate` has probably seen the AMI meetings in "
+            "training, so its figures on any of them may be too good."
+        )
     blocks += _steps(exp / "results" / "diarization_steps.tsv")
     held_out = [run for run in first if run.set_name != "conv_dev"] or first
     blocks += [
@@ -125,8 +130,9 @@ def _recording_rows(run: Run) -> Iterator[dict[str, object]]:
 
 def _headline(run: Run) -> Headline:
     total = run.total
-    detail = f"speaker count right in {total.right_count} of {total.recordings} conversations"
-    return Headline(f"DER on {_short(run.set_name)}", f"{total.errors.der:.1f}%", detail)
+    system = "" if run.system == "default" else f", {run.system.replace('_', ' ')}"
+    detail = f"speaker count right in {total.right_count} of {total.recordings}"
+    return Headline(f"DER on {_short(run.set_name)}{system}", f"{total.errors.der:.1f}%", detail)
 
 
 def _error_bars(runs: list[Run]) -> Figure:

@@ -15,6 +15,8 @@ def publish(report: Report, exp: Path) -> None:
     for table in (block for block in blocks if isinstance(block, Table)):
         write_text(exp / "results" / f"{table.name}.tsv", _tsv(table))
     pictures = {block.name: render(block.drawing) for block in blocks if isinstance(block, Figure)}
+    for earlier in (exp / "report").glob("*.png"):
+        earlier.unlink()
     for name, picture in pictures.items():
         with atomic_path(exp / "report" / f"{name}.png") as temporary:
             temporary.write_bytes(picture)
