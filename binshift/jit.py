@@ -1,9 +1,15 @@
-"""Compiles the few loops that numpy can't express."""
+"""Compiles the few loops that numpy can't express, once, and loads them quickly ever after."""
 
+import os
+import tempfile
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -13,5 +19,45 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
 def kernel(function: Function) -> Function:
     """Compile on first use and keep the machine code on disk."""
-    compiler = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")
-    return cast(Function, compiler(function))
+    compiled: Any = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    try:
+        compiled._cache = _QuickCache(function)
+    except RuntimeError:  # Neither the installation nor the user's cache folder is writable.
+        with suppress(OSError):
+            vars(numba.config)["CACHE_DIR"] = _private_temporary_folder()
+            compiled._cache = _QuickCache(function)
+    return cast(Function, compiled)
+
+
+class _QuickCache(FunctionCache):
+    """Numba's cache, less the time it spends on readying the compiler for a load."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        return super().load_overload(signature, _RuntimeOnly(context))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # A full disk costs another compilation, not the result.
+            super().save_overload(signature, compiled)
+
+
+class _RuntimeOnly:
+    """Numba's target context, whose `refresh` would import all its implementations, and scipy."""
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def refresh(self) -> None:
+        rtsys.initialize(self._context)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+
+def _private_temporary_folder() -> str:
+    """Code is loaded from it, so it must be ours alone."""
+    folder = Path(tempfile.gettempdir(), f"binshift-kernels-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.lstat()
+    if status.st_uid != os.getuid() or status.st_mode & 0o077:
+        raise PermissionError(folder)
+    return str(folder)

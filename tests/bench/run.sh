@@ -4,9 +4,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-[ -x .venv/bin/python ] || utils/setup.sh --dev
-export PATH="$PWD/.venv/bin:$PATH"
-export OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 NUMBA_NUM_THREADS=1
+utils/setup.sh --dev
+# shellcheck source=path.sh
+. ./path.sh  # one thread
 
 if [ $# -eq 0 ]; then
   for file in tests/bench/bench_*.py; do

@@ -63,14 +63,14 @@ def _piped(head: bytes, rest: IO[bytes]) -> Iterator[IO[bytes]]:
     reading_end, writing_end = os.pipe()
 
     def feed() -> None:
-        with suppress(BrokenPipeError), open(writing_end, "wb") as pipe:
+        with suppress(BrokenPipeError), os.fdopen(writing_end, "wb") as pipe:
             pipe.write(head)
             shutil.copyfileobj(rest, pipe)
 
     feeder = threading.Thread(target=feed, daemon=True)
     feeder.start()
     try:
-        with open(reading_end, "rb") as pipe:
+        with os.fdopen(reading_end, "rb") as pipe:
             yield pipe
     finally:
         feeder.join()
