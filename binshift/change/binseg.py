@@ -1,6 +1,7 @@
 """Off-line binary segmentation (Section 3.1)."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -35,14 +36,14 @@ def build_tree(
     """Every split whose gain, like its ancestors', is over the threshold.
 
     When speakers alternate, each split peels off one turn, and one tree's work is quadratic. So
-    input longer than `window` is cut into overlapping windows, each of which answers for its middle.
+    input longer than `window` is cut into overlapping windows, and each answers for its middle.
     """
     length, margin = len(features), window // 12
     count = 1 if length <= window else math.ceil(length / (window - 2 * margin))
     seams = np.linspace(0, length, count + 1).astype(int).tolist()
     slack = max(min(_SEAM, margin), min_length)
     parts: list[np.ndarray] = []
-    for first, last in zip(seams, seams[1:], strict=False):
+    for first, last in pairwise(seams):
         start = max(first - margin, 0)
         nodes = _split_window(features[start : last + margin], statistic, threshold, min_length)
         for field in ("position", "start", "end"):

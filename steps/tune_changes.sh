@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# The BinSeg paper's experiments: choose K from the cached trees, then detect off-line and on-line.
+#
+# Usage: steps/tune_changes.sh [--nj N] [--cmd CMD] DATA EXP
+set -euo pipefail
+
+nj=2
+cmd=utils/run.py
+. utils/parse_options.sh
+data=$1 exp=$2
+dir=$exp/changes
+
+rm -rf "$dir"
+$cmd JOB=1:1 "$dir/log/sweep.JOB.log" local/sweep_trees.py "$data" "$exp"
+$cmd JOB=1:"$nj" "$dir/log/online.JOB.log" \
+  local/detect_online.py --job JOB --nj "$nj" "$data" "$exp"
+$cmd JOB=1:"$nj" "$dir/log/groups.JOB.log" \
+  local/cross_groups.py --job JOB --nj "$nj" "$data" "$exp"
+$cmd JOB=1:1 "$dir/log/compare.JOB.log" local/compare_detectors.py "$data" "$exp"
