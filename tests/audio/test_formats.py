@@ -222,11 +222,13 @@ def test_impossible_samples_are_named_with_their_time(tmp_path, value, named):
         read_audio(saved(tmp_path, encoded("WAV", "FLOAT", samples=samples)))
 
 
-def test_what_is_not_audio(tmp_path):
+def test_what_cannot_be_read(tmp_path):
+    shortened = encoded("NIST", "ULAW").replace(b"-s4 ulaw", b"-s27 ulaw,embedded-shorten-v2.00")
     for path, cause in [
         (saved(tmp_path, b"", "empty.wav"), "is empty"),
         (saved(tmp_path, b"some words\n", "text.wav"), "not audio|not WAV"),
         (saved(tmp_path, encoded("WAV")[:30], "header.wav"), "truncated"),
+        (saved(tmp_path, shortened, "call.sph"), "sph2pipe"),
         (tmp_path / "absent.wav", "No such file"),
         (tmp_path, "directory"),
     ]:

@@ -21,6 +21,16 @@ ROOT = Path(__file__).resolve().parents[2]
 CORPUS = Path(os.environ.get("BINSHIFT_CORPUS", ROOT.parent / "shared" / "corpus"))
 BINSHIFT = (sys.executable, "-m", "binshift")
 
+# A small go-between, since a process's peak memory starts from its parent's.
+METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+sys.exit(status)
+"""
+
 
 class MissingPeerError(Exception):
     """A benchmark lacks a program or data; the others still run."""
@@ -56,25 +66,19 @@ def need_corpus():
 
 def measure(*words, stdin=None):
     """Run a program to its end; its wall time, CPU time and peak memory."""
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [str(word) for word in words],
-        stdin=stdin,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-    ) as process:
-        messages = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise RuntimeError(f"{words[0]} failed:\n{messages.decode(errors='replace')[-2000:]}")
-    seconds = time.perf_counter() - start
-    return Usage(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Usage(*map(float, _run([sys.executable, "-S", "-c", METER, *words], stdin).split()))
 
 
 def command(*words):
     """A program as a contender for `race`."""
-    return lambda: measure(*words)
+    return lambda: _run(words, stdout=subprocess.DEVNULL)
+
+
+def _run(words, stdin=None, stdout=subprocess.PIPE):
+    done = subprocess.run(list(map(str, words)), stdin=stdin, stdout=stdout, stderr=subprocess.PIPE)
+    if done.returncode:
+        raise RuntimeError(f"a program failed:\n{done.stderr.decode(errors='replace')[-2000:]}")
+    return done.stdout
 
 
 def race(*contenders, repeats=3):

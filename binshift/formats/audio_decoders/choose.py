@@ -55,6 +55,8 @@ def _open_file(path: Path, head: bytes, stack: ExitStack) -> Decoded:
         return decoded
     if head.startswith(b"RIFF") and b"data" not in head and len(head) < 100:
         raise truncated("it ends within its header")
+    if head.startswith(b"NIST_1A") and b"law,embedded-shorten" in head[:1024]:
+        raise BinshiftError("shortened µ-law SPHERE; convert it with `sph2pipe -f wav`")
     why = "not WAV, FLAC, MP3, Ogg or plain SPHERE, but perhaps M4A or video"
     return stack.enter_context(ffmpeg.decode(path, why))
 
