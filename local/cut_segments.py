@@ -1,0 +1,59 @@
+#!/usr/bin/env python
+"""List short segments for clustering, as recorded (DATA/*_short) and by telephone (*_short_phone).
+
+`held` has training speakers. They fill up the tuning pools that are larger than dev.
+"""
+
+from pathlib import Path
+
+from binshift.formats.datadir import (
+    DataDir,
+    Segment,
+    read_datadir,
+    utterance_seconds,
+    write_datadir,
+    write_table,
+)
+from binshift.recipe import script
+from binshift.recipe.lists import read_sounds
+from binshift.seeding import generator
+from binshift.simulate.segments import SegmentSettings, cut_segments, hold_back, telephone_call
+
+
+def list_segments(folder: Path, settings: SegmentSettings, held: bool) -> DataDir:
+    source = read_datadir(folder)
+    seconds = {
+        speaker: {utterance: utterance_seconds(source, utterance) for utterance in utterances}
+        for speaker, utterances in source.spk2utt.items()
+    }
+    totals = {speaker: sum(lengths.values()) for speaker, lengths in seconds.items()}
+    wav, utt2spk, segments = {}, {}, {}
+    for speaker in hold_back(totals, settings.held_speakers) if held else totals:
+        cuts = cut_segments(seconds[speaker], settings, generator("segments", speaker))
+        for number, (utterance, start, end) in enumerate(cuts):
+            recording, offset, _ = (
+                source.segments[utterance] if source.segments else (utterance, 0, 0)
+            )
+            name = f"{speaker}-short{number:03d}"
+            wav[recording], utt2spk[name] = source.wav[recording], speaker
+            segments[name] = Segment(recording, offset + start, offset + end)
+    return DataDir(wav, utt2spk, segments)
+
+
+def main() -> None:
+    data = script.parser(__doc__, "data").parse_args().data
+    settings, sounds = script.settings("segments", SegmentSettings), read_sounds(data)
+    for name, source in ("dev", "dev"), ("test", "test"), ("held", "train"):
+        short = list_segments(data / source, settings, held=name == "held")
+        calls = {
+            segment: telephone_call(sounds, settings, generator("call", segment))
+            for segment in short.utt2spk
+        }
+        write_datadir(data / f"{name}_short", short)
+        write_table(data / f"{name}_short_phone/utt2effects", calls)
+        write_datadir(data / f"{name}_short_phone", short)
+        print(f"{name}_short: {len(calls)} segments of {len(short.spk2utt)} speakers")
+
+
+if __name__ == "__main__":
+    script.run(main)
