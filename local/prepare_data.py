@@ -1,7 +1,12 @@
 #!/usr/bin/env python
 """Stage 0: list a corpus as Kaldi data directories, and check them."""
 
-from binshift.corpora.prepare import CorpusSettings, prepare_data
+import sys
+
+from binshift.corpora import ownership
+from binshift.corpora.prepare import CorpusSettings, check_data, prepare_data
+from binshift.errors import BinshiftError
+from binshift.formats.datadir import read_datadir
 from binshift.recipe import script
 
 
@@ -10,6 +15,15 @@ def main() -> None:
     parser.add_argument("--corpus", default="", help="a folder, librispeech or synthetic")
     args = parser.parse_args()
     prepare_data(args.data, args.corpus, script.settings("corpus", CorpusSettings))
+
+    problems = check_data(args.data)
+    for problem in problems:
+        print(problem, file=sys.stderr)
+    if any(problem.level == "error" for problem in problems):
+        raise BinshiftError(f"{args.data}: correct the errors above, then run stage 0 again")
+    for folder in ownership.source_folders(args.data):
+        whose = ownership.origin(folder) if ownership.is_untouched(folder) else "your own lists"
+        print(f"  {folder}: {len(read_datadir(folder).wav)} files ({whose})", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from binshift.corpora.lists import Lists, audio_files, files_under, name_files
+from binshift.corpora.lists import Lists, audio_files, name_files
 from binshift.errors import BinshiftError
 from binshift.formats.datadir import DataDir
 from binshift.formats.rttm import read_rttm
@@ -43,7 +43,7 @@ def conversation_lists(audio: Path, references: Path | None = None) -> Lists:
 
 
 def rttm_files(folder: Path) -> list[Path]:
-    return [path for path in files_under(folder) if path.suffix.lower() == ".rttm"]
+    return sorted(folder.rglob("[!.]*.[rR][tT][tT][mM]"))
 
 
 def condition(recording: str) -> str:

@@ -1,13 +1,13 @@
 """From audio files to the lists of a data directory."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from binshift.errors import BinshiftError
-from binshift.formats.audio import AUDIO_SUFFIXES
+from binshift.formats.audio_names import UNFIT_FOR_RTTM, find_audio, recording_ids
 from binshift.formats.datadir import DataDir, write_datadir
 from binshift.formats.rttm import write_rttm
 from binshift.turns import Turns
@@ -28,15 +28,10 @@ class Lists(NamedTuple):
 
 
 def audio_files(folder: Path) -> list[Path]:
-    return [path for path in files_under(folder) if path.suffix.lower() in AUDIO_SUFFIXES]
-
-
-def files_under(folder: Path) -> list[Path]:
-    files = []
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        files += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(files)
+    """All the audio under a folder, which may have none or not exist."""
+    with suppress(BinshiftError):
+        return [Path(name) for name in find_audio([folder] if folder.is_dir() else [])]
+    return []
 
 
 def subfolders(folder: Path) -> list[Path]:
@@ -48,8 +43,9 @@ def speaker_folders(folders: Iterable[Path]) -> Speakers:
     speakers: Speakers = {}
     names: dict[str, str] = {}
     for folder in folders:
-        # No hyphen, which ends the speaker's part of an utterance's name: Kaldi needs both sorted.
-        speaker = re.sub(r"[\x00-/\s]", "_", folder.name)
+        # Nothing that sorts before the hyphen which ends the speaker's part of an utterance's
+        # name, since Kaldi needs speakers and utterances in one order.
+        speaker = re.sub(r"[!-\-]", "_", UNFIT_FOR_RTTM.sub("_", folder.name))
         if files := audio_files(folder):
             if names.setdefault(speaker, folder.name) != folder.name:
                 other = names[speaker]
@@ -72,15 +68,8 @@ def sound_lists(files: list[Path]) -> Lists:
 
 
 def name_files(files: list[Path], prefix: str = "") -> dict[str, Path]:
-    """A distinct key for each file: its stem, with as much of its path as tells them all apart."""
-    common = Path(os.path.commonpath([path.parent for path in files]))
-    relative = [path.relative_to(common) for path in files]
-    for names in (
-        (path.stem for path in relative),
-        ("-".join(path.with_suffix("").parts) for path in relative),
-        (f"{path.stem}-{number}" for number, path in enumerate(relative, 1)),
-    ):
-        keys = [prefix + re.sub(r"\s", "_", name).removeprefix(prefix) for name in names]
-        if len(set(keys)) == len(files):
-            break
-    return dict(zip(keys, files, strict=True))
+    """A distinct key for each file, each starting with the prefix."""
+    names = recording_ids(files)
+    if not all(name.startswith(prefix) for name in names):
+        names = [prefix + name for name in names]
+    return dict(zip(names, files, strict=True))

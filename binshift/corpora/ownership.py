@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from binshift.formats.atomic import write_text
-from binshift.formats.datadir_files import ALL_FILES, LIST_FILES
+from binshift.formats.datadir_files import ALL_FILES, LIST_FILES, new_backup
 
 NOTE = ".origin"
 SYNTHETIC = "synthetic"
@@ -70,14 +70,6 @@ def remove_lists(folder: Path) -> None:
         folder.rename(new_backup(folder.parent) / folder.name)
     else:
         folder.rmdir()
-
-
-def new_backup(folder: Path) -> Path:
-    """A new, numbered folder in `.backup`: a later backup never replaces an earlier one."""
-    numbers = [int(path.name) for path in folder.glob(".backup/*") if path.name.isdecimal()]
-    backup = folder / ".backup" / str(max(numbers, default=0) + 1)
-    backup.mkdir(parents=True)
-    return backup
 
 
 def _clear(folder: Path, source: str) -> None:

@@ -4,13 +4,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from binshift.corpora import ownership
-from binshift.corpora.layouts import SplitSettings, corpus_lists, librispeech_sets, split_lists
+from binshift.corpora.layouts import (
+    MIN_SPEAKERS,
+    SplitSettings,
+    corpus_lists,
+    librispeech_sets,
+    split_lists,
+)
 from binshift.corpora.librispeech import LibriSpeechSettings, fetch_librispeech
 from binshift.corpora.lists import Lists
 from binshift.corpora.ownership import LIBRISPEECH, SPEAKER_SETS, SPLICED, SYNTHETIC
 from binshift.corpora.synthetic import SyntheticSettings, generate_corpus
 from binshift.errors import BinshiftError
 from binshift.formats.atomic import write_text
+from binshift.formats.datadir import read_datadir
+from binshift.formats.datadir_checks import Problem, check_datadir, check_shared_speakers
 from binshift.formats.table import read_rows
 
 GENERATED_AUDIO = ".generated"
@@ -99,3 +107,27 @@ def _mark_if_synthetic(data: Path) -> None:
         write_text(data / SYNTHETIC, "These lists are of generated voices. Quote no results.\n")
     else:
         (data / SYNTHETIC).unlink(missing_ok=True)
+
+
+def check_data(data: Path) -> list[Problem]:
+    """What is wrong with the lists that the recipe starts from."""
+    folders = [f for f in ownership.source_folders(data) if not _is_ours(f, SPLICED)]
+    problems = [problem for folder in folders for problem in check_datadir(folder)]
+    for name in SPEAKER_SETS:
+        if not (data / name / "utt2spk").exists():
+            remedy = "the recipe needs speakers in train, dev and test (see docs/data.md)"
+            problems.append(Problem("error", f"{data / name}: has no utt2spk; {remedy}"))
+    for folder in folders:
+        if folder.name.startswith("conv_") and not (folder / "rttm").exists():
+            remedy = "the recipe scores what it diarizes, so add one, or use `binshift diarize`"
+            problems.append(Problem("error", f"{folder}: has no rttm; {remedy}"))
+    if any(problem.level == "error" for problem in problems):
+        return problems
+    for name in SPEAKER_SETS:
+        if len(read_datadir(data / name).spk2utt) < MIN_SPEAKERS:
+            problems.append(Problem("error", f"{data / name}: needs at least two speakers"))
+    problems += check_shared_speakers([data / name for name in SPEAKER_SETS])
+    for folder in folders:
+        if folder.name.startswith("conv_"):
+            problems += check_shared_speakers([data / "train", folder])
+    return problems

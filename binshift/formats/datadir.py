@@ -4,6 +4,7 @@ import io
 import math
 import subprocess
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,19 +13,11 @@ from typing import NamedTuple, TypeVar
 from binshift.arrays import SAMPLE_RATE, Floats
 from binshift.errors import BinshiftError
 from binshift.formats.audio import read_audio
+from binshift.formats.audio_decoders.choose import open_audio
 from binshift.formats.datadir_files import COMPUTED_FILES
-from binshift.formats.table import read_table, read_unique_rows, write_table
-
-__all__ = [
-    "DataDir",
-    "Segment",
-    "read_datadir",
-    "read_entry",
-    "read_table",
-    "read_utterance",
-    "write_datadir",
-    "write_table",
-]
+from binshift.formats.table import read_table as read_table
+from binshift.formats.table import read_unique_rows
+from binshift.formats.table import write_table as write_table
 
 Value = TypeVar("Value")
 
@@ -97,6 +90,15 @@ def parse_segment(text: str) -> Segment:
     return segment
 
 
+PARSERS: dict[str, Callable[[str], object]] = {
+    "wav.scp": parse_entry,
+    "segments": parse_segment,
+    "utt2spk": parse_word,
+    "reco2num_spk": parse_count,
+    "reco2group": parse_word,
+}
+
+
 def read_datadir(path: str | Path) -> DataDir:
     """Sorted by key, whatever the files' order. Without utt2spk, each utterance is a speaker."""
     path = Path(path)
@@ -113,6 +115,8 @@ def read_datadir(path: str | Path) -> DataDir:
         utt2spk = _read_parsed(path / "utt2spk", parse_word)
         _check_listed(path, set(utt2spk), utterances, "wav.scp" if segments is None else "segments")
         _check_listed(path, set(utterances), utt2spk, "utt2spk")
+    elif (path / "spk2utt").exists():
+        raise BinshiftError(f"{path}: has spk2utt but no utt2spk; run utils/fix_data_dir.py")
     counts = _read_parsed(path / "reco2num_spk", parse_count)
     return DataDir(wav, utt2spk, segments, counts, _read_parsed(path / "reco2group", parse_word))
 
@@ -170,6 +174,20 @@ def read_utterance(datadir: DataDir, utterance: str) -> Floats:
     return samples[round(start * SAMPLE_RATE) : last].copy()
 
 
+def utterance_seconds(datadir: DataDir, utterance: str) -> float:
+    """From the segments or the file's header; only audio that states no length is decoded."""
+    recording, start, end = (
+        datadir.segments[utterance] if datadir.segments else (utterance, 0.0, TO_THE_END)
+    )
+    if end != TO_THE_END:
+        return end - start
+    if not (entry := datadir.wav[recording]).endswith("|"):
+        with suppress(BinshiftError, OSError), open_audio(Path(entry)) as audio:
+            if audio.frames:
+                return audio.frames / audio.rate - start
+    return len(read_utterance(datadir, utterance)) / SAMPLE_RATE  # or says what is wrong with it
+
+
 def _read_parsed(path: Path, parse: Callable[[str], Value]) -> dict[str, Value]:
     table = {}
     for line, key, text in read_unique_rows(path) if path.exists() else ():
@@ -182,5 +200,5 @@ def _read_parsed(path: Path, parse: Callable[[str], Value]) -> dict[str, Value]:
 
 def _check_listed(folder: Path, keys: set[str], table: Mapping[str, object], name: str) -> None:
     if missing := keys - table.keys():
-        remedy = "add it, or run utils/fix_data_dir.sh"
+        remedy = "add it, or run utils/fix_data_dir.py"
         raise BinshiftError(f"{folder / name}: {min(missing)} is missing; {remedy}")

@@ -1,5 +1,6 @@
 """The files that a data directory may hold, and what the key of each one names."""
 
+from pathlib import Path
 from typing import Literal
 
 Keyed = Literal["recording", "utterance", "speaker"]
@@ -33,3 +34,25 @@ COMPUTED_FILES = ("feats.scp", "vad.scp", "utt2num_frames")
 
 ALL_FILES = (*TABLES, *TIMED_FILES, "spk2utt")
 LIST_FILES = tuple(name for name in ALL_FILES if name not in COMPUTED_FILES)
+
+_PREFIXES: dict[str, Keyed] = {"reco": "recording", "utt": "utterance", "spk": "speaker"}
+
+
+def keyed_by(name: str) -> Keyed | None:
+    """What a file's keys name. A table of the user's, such as utt2age, says so by its name."""
+    if name in TIMED_FILES:
+        return "recording"
+    prefix, two, rest = name.partition("2")
+    return TABLES.get(name) or (_PREFIXES.get(prefix) if two and rest.isidentifier() else None)
+
+
+def files_in(folder: Path) -> list[str]:
+    return sorted(path.name for path in folder.iterdir() if keyed_by(path.name) and path.is_file())
+
+
+def new_backup(folder: Path) -> Path:
+    """A new, numbered folder in `.backup`: a later backup never replaces an earlier one."""
+    numbers = [int(path.name) for path in folder.glob(".backup/*") if path.name.isdecimal()]
+    backup = folder / ".backup" / str(max(numbers, default=0) + 1)
+    backup.mkdir(parents=True)
+    return backup

@@ -1,0 +1,31 @@
+#!/usr/bin/env python
+"""List a folder of recordings with RTTM, such as AMI or VoxConverse, as a data directory.
+
+e.g.: local/prepare_conversations.py --rttm voxconverse/test audio data/conv_voxconverse
+"""
+
+from pathlib import Path
+
+from binshift.corpora import ownership
+from binshift.corpora.conversations import conversation_lists
+from binshift.corpora.lists import audio_files
+from binshift.errors import BinshiftError
+from binshift.recipe import script
+
+
+def main() -> None:
+    parser = script.parser(__doc__, "audio", "datadir")
+    parser.add_argument("--rttm", type=Path, help="a file or a folder; by default, with the audio")
+    args = parser.parse_args()
+    lists = conversation_lists(args.audio.resolve(), args.rttm)
+    if ownership.is_untouched(args.datadir):
+        ownership.remove_lists(args.datadir)
+    elif ownership.checksums(args.datadir):
+        raise BinshiftError(f"{args.datadir}: holds lists of yours; delete it or name another")
+    lists.write(args.datadir)
+    found = len(audio_files(args.audio))
+    print(f"{args.datadir}: listed the {len(lists.datadir.wav)} of {found} files that have RTTM")
+
+
+if __name__ == "__main__":
+    script.run(main)
