@@ -21,7 +21,7 @@ def main() -> None:
         print(problem, file=sys.stderr)
     if any(problem.level == "error" for problem in problems):
         raise BinshiftError(f"{args.data}: correct the errors above, then run stage 0 again")
-    for folder in ownership.source_folders(args.data):
+    for folder in ownership.given_folders(args.data):
         whose = ownership.origin(folder) if ownership.is_untouched(folder) else "your own lists"
         print(f"  {folder}: {len(read_datadir(folder).wav)} files ({whose})", file=sys.stderr)
 

@@ -28,6 +28,7 @@ from binshift.recipe.jobs import (
 )
 
 LOG_POLL_SECONDS = 0.3
+CANCEL_SECONDS = 60  # a task on a node that is down may never go
 QUEUE_POLL_SECONDS = 15  # a job is lost after two polls, since its log may be slow to cross NFS
 
 
@@ -85,9 +86,10 @@ def queued_jobs(array: JobArray) -> set[int] | None:
 
 def cancel(array: JobArray) -> None:
     """Also waits for the tasks to go, so that none writes a file after this."""
-    if queued_jobs(array):
+    if queued_jobs(array) != set():
         subprocess.run(["scancel", *own_jobs(array)], capture_output=True)
-    while queued_jobs(array):
+    deadline = time.monotonic() + CANCEL_SECONDS
+    while queued_jobs(array) and time.monotonic() < deadline:
         time.sleep(LOG_POLL_SECONDS)
 
 

@@ -34,6 +34,11 @@ def source_folders(data: Path) -> list[Path]:
     return [folder for folder in folders if checksums(folder) or origin(folder)]
 
 
+def given_folders(data: Path) -> list[Path]:
+    """Those of them that came from a corpus or from the user, rather than from stage 1."""
+    return [folder for folder in source_folders(data) if not needs_splicing(folder)]
+
+
 def checksums(folder: Path) -> dict[str, str]:
     paths = (folder / name for name in LIST_FILES)
     return {p.name: hashlib.sha256(p.read_bytes()).hexdigest() for p in paths if p.is_file()}

@@ -57,13 +57,14 @@ def _write_corpus(data: Path, origin: str, settings: CorpusSettings) -> None:
                 f" delete it, use another --data, or delete its {ownership.NOTE} to keep it"
             )
     lists = _lists_of(origin, data, settings)  # before any change, in case the corpus is unusable
+    # The speakers go first and come back last: stopped between, the lists can't pass for whole.
     for folder in folders:
-        if folder not in kept and folder.name not in lists:
+        if folder not in kept:
             ownership.remove_lists(folder)
-    for name, its_lists in lists.items():
+    for name in sorted(lists, key=lambda name: name in SPEAKER_SETS):
         if data / name not in kept:
             with ownership.writing_lists(data / name, origin):
-                its_lists.write(data / name)
+                lists[name].write(data / name)
 
 
 def _lists_of(origin: str, data: Path, settings: CorpusSettings) -> dict[str, Lists]:
@@ -111,7 +112,7 @@ def _mark_if_synthetic(data: Path) -> None:
 
 def check_data(data: Path) -> list[Problem]:
     """What is wrong with the lists that the recipe starts from."""
-    folders = [f for f in ownership.source_folders(data) if not _is_ours(f, SPLICED)]
+    folders = ownership.given_folders(data)
     problems = [problem for folder in folders for problem in check_datadir(folder)]
     for name in SPEAKER_SETS:
         if not (data / name / "utt2spk").exists():

@@ -63,7 +63,7 @@ class Stages:
         if stamp is None:
             raise BinshiftError(f"{self.exp / STAMPS}: was removed while stage {stage} ran")
         if stage == LISTING_STAGE:
-            stamp.lists = self._source_digests()
+            stamp.lists = _list_digests(ownership.given_folders(self.data))
         since = self._path(stage, "started").stat().st_mtime_ns  # by the file server's clock
         stamp.files = {"exp": sorted(_results_since(self.exp, since))}
         if stage <= FEATURE_STAGE:
@@ -101,7 +101,7 @@ class Stages:
             yield f"{self.data} is not the data that it ran on, or another run has rewritten it"
         lists = _list_digests([self.data / name for name in stamp.lists])
         if stage == LISTING_STAGE:
-            lists = self._source_digests()
+            lists = _list_digests(ownership.given_folders(self.data))
             origin = ownership.origin(self.data / "train")
             if self.corpus and origin not in (None, ownership.corpus_origin(self.corpus)):
                 yield f"it listed {origin}, not {self.corpus}"
@@ -113,10 +113,6 @@ class Stages:
             yield from (
                 f"{folder / name} is gone" for name in names if not (folder / name).exists()
             )
-
-    def _source_digests(self) -> dict[str, str]:
-        folders = ownership.source_folders(self.data)
-        return _list_digests([folder for folder in folders if not ownership.needs_splicing(folder)])
 
     def _record_time(self, stage: int, stamp: Stamp) -> None:
         path = self.exp / "results" / "stages.tsv"
@@ -161,5 +157,5 @@ def _results_since(root: Path, since_ns: int) -> Iterator[str]:
         for name in names if parent != str(root) else ():
             path = Path(parent, name)
             is_result = name[0] != "." and name != "stages.tsv" and path.suffix != ".log"
-            if is_result and path.lstat().st_mtime_ns > since_ns:
+            if is_result and path.lstat().st_mtime_ns >= since_ns:
                 yield str(path.relative_to(root))
