@@ -41,10 +41,13 @@ install() {
   echo "$state" >"$stamp"
 }
 
-if [[ ! -x .venv/bin/python || ! -e .venv/bin/pip ]]; then
+if [[ ! -x .venv/bin/python ]]; then
   python=$(find_python)
   rm -f .venv/installed-*
   "$python" -m venv .venv || fail "could not create .venv; on Debian, install python3-venv"
+fi
+if [[ ! -e .venv/bin/pip3 ]]; then # its creation was interrupted, or another tool made it
+  .venv/bin/python -m ensurepip >&2 || fail ".venv has no pip; on Debian, install python3-venv"
 fi
 for lock in "${locks[@]}"; do
   install "$lock" --requirement "$lock"

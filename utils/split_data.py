@@ -19,7 +19,7 @@ def main() -> None:
     )
     args = parser.parse_args()
     tables = read_tables(args.datadir)
-    kind = args.by or ("recording" if "rttm" in tables else "speaker")
+    kind: Keyed = args.by or ("recording" if "rttm" in tables else "speaker")
     for number, part in enumerate(split(tables, kind, args.parts), 1):
         write_tables(args.datadir / f"split{args.parts}" / str(number), part)
     print(f"{args.datadir / f'split{args.parts}'}: {args.parts} parts, by {kind}")

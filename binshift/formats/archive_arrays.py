@@ -24,6 +24,7 @@ Array = NDArray[Any]
 
 BINARY_MARK = b"\0B"
 MAX_TOKEN_BYTES = 4096
+MAX_VALUES = 1 << 30  # in one entry: over twice the features of the longest recording allowed
 PLAIN_TYPES = {b"FM": ("<f4", 2), b"DM": ("<f8", 2), b"FV": ("<f4", 1), b"DV": ("<f8", 1)}
 
 
@@ -126,6 +127,8 @@ def _read_values(file: IO[bytes], dtype: Any, *shape: int) -> Array:
     present = os.fstat(file.fileno()).st_size - file.tell()
     if needed > present:
         raise ArchiveError(f"truncated: {needed} more bytes expected, {max(present, 0)} found")
+    if math.prod(shape) > MAX_VALUES:
+        raise ArchiveError(f"holds more than the limit of {MAX_VALUES:,} numbers")
     values = np.empty(shape, dtype)
     file.readinto(values.reshape(-1).view(np.uint8))  # type: ignore[attr-defined]
     return values

@@ -81,7 +81,7 @@ def _check_form(path: Path, rows: list[Row]) -> Iterator[Problem]:
             yield Problem("untidy", f"{path}:{row.line}: {row.key} is out of order; {FIX}")
             break
     raw = path.read_bytes()
-    if odd := re.search(rb"\A" + codecs.BOM_UTF8 + rb"|\r|^[ \t]*\n|[^\n]\Z", raw, re.MULTILINE):
+    if odd := re.search(codecs.BOM_UTF8 + rb"|\r|^[ \t]*\n|[^\n]\Z", raw, re.MULTILINE):
         line = raw.count(b"\n", 0, odd.start()) + 1
         cause = "a byte-order mark, a blank line, or a line that doesn't end in a bare line feed"
         yield Problem("untidy", f"{path}:{line}: {cause}; {FIX}")

@@ -17,8 +17,9 @@ class Row(NamedTuple):
 
 def read_rows(path: str | Path) -> Iterator[Row]:
     for number, line in read_lines(path):
-        key, *rest = line.split(maxsplit=1)
-        yield Row(number, key, "".join(rest))
+        # Lists joined with cat keep their byte-order marks.
+        if fields := line.removeprefix("\ufeff").split(maxsplit=1):
+            yield Row(number, fields[0], "".join(fields[1:]))
 
 
 def read_unique_rows(path: str | Path) -> Iterator[Row]:

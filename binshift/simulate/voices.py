@@ -99,7 +99,8 @@ def room(rng: Generator) -> Floats:
 
 def _vowel(voice: Voice, pitch: float, rng: Generator) -> Floats:
     length = _samples(rng.uniform(0.09, 0.26))
-    contour = pitch * np.linspace(*rng.normal(1, 0.04, 2), length)
+    first, last = rng.normal(pitch, 0.04 * pitch, 2)
+    contour = np.linspace(first, last, length)
     phase = np.cumsum(contour / SAMPLE_RATE)
     pulses = np.diff(np.floor(phase), prepend=0)
     source = pulses - pulses.mean() + voice.breathiness * 0.3 * rng.standard_normal(length)

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 
+from binshift.embedding.plda import Plda
 from binshift.errors import BinshiftError
 from binshift.formats.archive import ArchiveWriter, ScpTable, read_ark, read_scp, write_ark
 from binshift.formats.kaldi_plda import read_plda, write_plda
@@ -127,6 +128,15 @@ def test_an_scp_runs_nothing_and_skips_nothing(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_an_oversized_entry_is_refused_before_it_is_read(tmp_path):
+    with (tmp_path / "huge.ark").open("wb") as file:
+        file.write(b"a \0BFV \4" + (2**31 - 1).to_bytes(4, "little"))
+        file.truncate(2**34)  # sparse, so it takes no room
+    with pytest.raises(BinshiftError, match="more than the limit"):
+        list(read_ark(tmp_path / "huge.ark"))
+    (tmp_path / "huge.ark").unlink()
+
+
 def sample_files(tmp_path):
     """Each reader with bytes that it accepts."""
     path = tmp_path / "sample"
@@ -192,8 +202,6 @@ def test_kaldis_plda_is_rewritten_byte_for_byte(tmp_path, shared):
 
 @pytest.mark.parametrize("author", ["ours", "kaldi", "kaldi as text"])
 def test_kaldi_gives_our_plda_scores(tmp_path, kaldi, monkeypatch, author):
-    from binshift.embedding.plda import Plda
-
     monkeypatch.chdir(tmp_path)
     rng = np.random.default_rng(1)
     vectors = (rng.normal(1, 2, (30, 1, 6)) + rng.normal(size=(30, 4, 6))).astype(np.float32)

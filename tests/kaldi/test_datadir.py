@@ -112,7 +112,7 @@ def test_untidy_lists_read_the_same_and_fix_restores_them(folder, tool):
     clean, datadir = contents(folder), read_datadir(folder)
     for name in ("wav.scp", "segments", "utt2spk", "reco2num_spk"):
         lines = [line.replace(" ", "\t", 1) for line in (folder / name).read_text().splitlines()]
-        (folder / name).write_bytes(("\ufeff" + " \r\n\r\n".join(reversed(lines))).encode())
+        (folder / name).write_bytes(("\ufeff" + " \r\n\r\n\ufeff".join(reversed(lines))).encode())
     (folder / "spk2utt").unlink()
     untidy = contents(folder)
     assert read_datadir(folder) == datadir
