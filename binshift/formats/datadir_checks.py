@@ -143,7 +143,9 @@ def _check_speakers(folder: Path, tables: Mapping[str, Rows]) -> Iterator[Proble
     expected = utterances_by_speaker({row.key: row.value for row in rows})
     listed = tables.get("spk2utt", {})
     wrong = [row for row in listed.values() if row.value.split() != expected.get(row.key)]
-    if wrong or len(listed) != len(expected):
+    if "spk2utt" not in tables:
+        yield Problem("untidy", f"{folder}: has no spk2utt; {FIX}")
+    elif wrong or len(listed) != len(expected):
         place = f"{folder / 'spk2utt'}:{wrong[0].line}" if wrong else folder / "spk2utt"
         yield Problem("untidy", f"{place}: doesn't match utt2spk, which is the one used; {FIX}")
     for before, row in pairwise(rows):

@@ -1,8 +1,9 @@
 """Fixing, subsetting, combining and splitting data directories, with every file in them."""
 
+import heapq
 import shutil
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from binshift.errors import BinshiftError
@@ -79,28 +80,31 @@ def owners(tables: Tables, kind: Keyed) -> dict[str, str]:
 
 def subset(tables: Tables, kind: Keyed, keys: Collection[str]) -> Tables:
     """These speakers, recordings or utterances, with all that belongs to them."""
-    utterances = [utterance for utterance, key in owners(tables, kind).items() if key in keys]
-    result = {}
-    for name, table in tables.items():
-        owner = owners(tables, keyed_by(name) or "utterance")
-        result[name] = {owner[u]: table[owner[u]] for u in utterances if owner[u] in table}
-    return result
+    return _deal(tables, kind, dict.fromkeys(keys, 0), parts=1)[0]
 
 
-def split(tables: Tables, kind: Keyed, parts: int) -> Iterator[Tables]:
+def split(tables: Tables, kind: Keyed, parts: int) -> list[Tables]:
     """Parts with about as many utterances each, none of which shares a key of this kind."""
-    sizes: dict[str, int] = defaultdict(int)
-    for key in owners(tables, kind).values():
-        sizes[key] += 1
+    sizes = Counter(owners(tables, kind).values())
     if not 1 <= parts <= len(sizes):
         raise BinshiftError(f"can't split {len(sizes)} {kind}s into {parts} parts")
-    keys: list[set[str]] = [set() for _ in range(parts)]
-    loads = [0] * parts
-    for key in sorted(sizes, key=lambda key: (-sizes[key], key)):
-        lightest = loads.index(min(loads))
-        keys[lightest].add(key)
-        loads[lightest] += sizes[key]
-    return (subset(tables, kind, part) for part in keys)
+    part_of, loads = {}, [(0, part) for part in range(parts)]
+    for key, size in sizes.most_common():  # each to the lightest part so far
+        load, part_of[key] = loads[0]
+        heapq.heapreplace(loads, (load + size, part_of[key]))
+    return _deal(tables, kind, part_of, parts)
+
+
+def _deal(tables: Tables, kind: Keyed, part_of: Mapping[str, int], parts: int) -> list[Tables]:
+    """Give each part its utterances' lines, and those of their speakers and recordings."""
+    places = {u: part_of[key] for u, key in owners(tables, kind).items() if key in part_of}
+    dealt: list[Tables] = [{name: {} for name in tables} for _ in range(parts)]
+    for name, table in tables.items():
+        owner = owners(tables, keyed_by(name) or "utterance")
+        for utterance, part in places.items():
+            if (key := owner[utterance]) in table:
+                dealt[part][name][key] = table[key]
+    return dealt
 
 
 def combine(sources: Mapping[Path, Tables]) -> tuple[Tables, list[str]]:
