@@ -35,3 +35,14 @@ class SweepSettings:
         low, high = getattr(self, statistic)
         steps = self.num_thresholds - 1
         return [float(f"{low * (high / low) ** (n / steps):.4g}") for n in range(steps + 1)]
+
+
+@dataclass(frozen=True)
+class RefineSettings:
+    threshold: float = 0.0  # the judge's log-odds above which a change stays
+
+
+@dataclass(frozen=True)
+class StreamSettings:
+    threshold: float = 0.0  # the judge's log-odds above which a change is announced
+    same_speaker: float = 0.0  # the PLDA score above which a turn gets a known speaker's label
