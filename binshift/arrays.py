@@ -33,3 +33,9 @@ def span_mask(spans: Spans, num_frames: int) -> Mask:
     mask = np.zeros(num_frames, bool)
     mask[frames_in(spans.clip(0, num_frames))] = True
     return mask
+
+
+def close_gaps(mask: Mask, longest: int) -> Mask:
+    """The mask with its inner gaps of at most `longest` frames filled."""
+    gaps = runs(mask).ravel()[1:-1].reshape(-1, 2)
+    return mask | span_mask(gaps[lengths(gaps) <= longest], len(mask))

@@ -11,3 +11,4 @@ from binshift.arrays import Floats
 class Recording:
     mfcc: Floats
     samples: np.ndarray | None = None  # kept only for networks, which have features of their own
+    duration: float = 0.0  # seconds

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
+from binshift.arrays import FRAME_RATE, Ints
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -27,6 +31,13 @@ class Turns(list[Turn]):
     def speakers(self) -> list[str]:
         """In order of first appearance."""
         return list(dict.fromkeys(turn.speaker for turn in self))
+
+    def speaking(self, num_frames: int) -> Ints:
+        """How many turns cover each frame."""
+        count = np.zeros(num_frames, int)
+        for turn in self:
+            count[round(turn.start * FRAME_RATE) : round(turn.end * FRAME_RATE)] += 1
+        return count
 
     def to_dataframe(self) -> pd.DataFrame:
         import pandas as pd  # slow to import, and the command never needs it

@@ -1,0 +1,51 @@
+"""From raw embeddings to PLDA's space: x = C·T·w / |C·T·w|, with PCA T and whitening C."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from binshift.arrays import Floats
+from binshift.embedding.plda import Plda, plda_iterations
+from binshift.errors import BinshiftError
+
+
+@dataclass(frozen=True)
+class BackendSettings:
+    dim: int = 150  # principal components kept
+    iterations: int = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Backend:
+    mean: Floats
+    projection: Floats  # C·T, (dim, raw dim)
+    plda: Plda
+
+    def normalise(self, raw: Floats) -> Floats:
+        """The talk's low-rank vectors, on which the cosine works and PLDA is trained."""
+        return _normalise(raw, self.mean, self.projection)
+
+    def transform(self, raw: Floats) -> Floats:
+        """Vectors with covariance I within a speaker, and diag(plda.psi) between speakers."""
+        return self.plda.project(self.normalise(raw))
+
+
+def train_backend(
+    raw: Floats, speakers: ArrayLike, settings: BackendSettings = BackendSettings()
+) -> Backend:
+    names, numbers = np.unique(np.asarray(speakers), return_inverse=True)
+    dim = min(settings.dim, raw.shape[1], (len(raw) - len(names)) // 2)
+    if len(names) < 2 or dim < 2:
+        raise BinshiftError("PLDA needs at least two speakers, with several segments each")
+    mean = raw.mean(axis=0, dtype=float)
+    variances, axes = np.linalg.eigh(np.cov(raw, rowvar=False))
+    projection = (axes / np.sqrt(variances.clip(1e-9 * variances[-1])))[:, ::-1][:, :dim].T
+    models = plda_iterations(_normalise(raw, mean, projection), numbers)
+    return Backend(mean, projection, next(islice(models, settings.iterations, None)))
+
+
+def _normalise(raw: Floats, mean: Floats, projection: Floats) -> Floats:
+    whitened = (raw - mean) @ projection.T
+    return whitened / (np.linalg.norm(whitened, axis=1, keepdims=True) + 1e-12)

@@ -1,0 +1,36 @@
+"""The filterbank behind the cepstra, and whether a recording has only the telephone band."""
+
+from functools import cache
+
+import numpy as np
+
+from binshift.arrays import SAMPLE_RATE, Floats, Mask
+from binshift.features.mfcc import MfccSettings, dct_matrix, filterbank
+from binshift.features.spectrum import FFT_SIZE
+
+DECIBEL = float(np.log(10) / 10)  # in the natural logarithm of energy
+
+_SAMPLED_FRAMES = 20_000
+# Above 4 kHz a telephone call holds only the window's leakage, some 40 dB under the band below.
+_NARROW_DROP = 24 * DECIBEL
+
+
+@cache
+def to_log_energies(num_filters: int) -> Floats:
+    """cepstra @ matrix = log filterbank energies."""
+    return dct_matrix(num_filters, num_filters).T.astype(np.float32)
+
+
+def filters_within(low: float, high: float, settings: MfccSettings) -> Mask:
+    centres = filterbank(settings).argmax(axis=1) * SAMPLE_RATE / FFT_SIZE
+    return (low <= centres) & (centres <= high)
+
+
+def is_narrow(mfcc: Floats, settings: MfccSettings = MfccSettings()) -> bool:
+    """Measured on the sound itself, since calls often come upsampled. Give it speech frames."""
+    if not len(mfcc):
+        return False
+    energies = mfcc[:: 1 + len(mfcc) // _SAMPLED_FRAMES] @ to_log_energies(mfcc.shape[1])
+    below = energies[:, filters_within(2000, 3400, settings)].mean(axis=1)
+    above = energies[:, filters_within(4600, 7000, settings)].mean(axis=1)
+    return bool(np.percentile(below, 90) - np.percentile(above, 90) > _NARROW_DROP)

@@ -1,0 +1,119 @@
+"""A trained model: a folder of Kaldi files, and model.conf with its version and settings."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from binshift.arrays import Floats, Mask
+from binshift.change.settings import ChangeSettings, RefineSettings, StreamSettings
+from binshift.clustering.conversation import GroupingSettings
+from binshift.clustering.settings import PoolSettings
+from binshift.embedding.backend import Backend
+from binshift.embedding.embedder import Embedder, IvectorEmbedder
+from binshift.embedding.frames import Band, FrontEnd
+from binshift.embedding.storage import read_backend, read_ubm, read_variability
+from binshift.embedding.ubm import Ubm
+from binshift.errors import BinshiftError
+from binshift.features.bandwidth import is_narrow
+from binshift.features.mfcc import MfccSettings
+from binshift.formats.config import read_config, read_options
+from binshift.refinement.resegment import ResegmentSettings
+from binshift.segmentation import BinsegSegmenter, PieceSettings, Segmenter
+from binshift.speech.detector import SpeechDetector, SpeechSettings
+from binshift.speech.storage import read_detector
+
+BUNDLED = Path(__file__).parent / "bundled"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class DiarizationSettings:
+    grouping: GroupingSettings = GroupingSettings()
+    resegment: ResegmentSettings = ResegmentSettings()
+    bridge: int = 40  # frames; a speaker keeps the floor through a pause this long
+    heard_seconds: float = 60.0  # the most of a piece that the embedder listens to
+
+
+@dataclass(frozen=True)
+class BandSettings:
+    frames: Band
+    diarization: DiarizationSettings = DiarizationSettings()
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    format_version: int
+    wide: BandSettings
+    narrow: BandSettings
+    mfcc: MfccSettings = MfccSettings()
+    speech: SpeechSettings = SpeechSettings()
+    pieces: PieceSettings = PieceSettings()
+    change: ChangeSettings = ChangeSettings()
+    refine: RefineSettings = RefineSettings()
+    stream: StreamSettings = StreamSettings()
+    pool: PoolSettings = PoolSettings()
+
+
+@dataclass(frozen=True, eq=False)
+class Voices:
+    """What tells speakers apart in one band."""
+
+    embedder: Embedder
+    backend: Backend
+    front: FrontEnd  # with the UBM, for resegmentation
+    ubm: Ubm
+    settings: DiarizationSettings
+
+
+class VoicesByBand(Protocol):
+    def __call__(self, narrow: bool) -> Voices:
+        """A band's files are read when it is first needed."""
+        ...
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    folder: Path
+    settings: ModelSettings
+    detector: SpeechDetector
+    segmenter: Segmenter
+    voices: VoicesByBand
+    needs_samples: bool = False
+
+    def is_narrow(self, mfcc: Floats, speech: Mask) -> bool:
+        spoken = np.flatnonzero(speech)
+        return is_narrow(mfcc[spoken[:: 1 + len(spoken) // 5000]], self.settings.mfcc)
+
+
+def load_model(folder: str | Path | None = None) -> Model:
+    """A model that the recipe exported; by default the one in the package."""
+    folder = BUNDLED if folder is None else Path(folder)
+    settings = _read_settings(folder)
+    detector = read_detector(folder / "speech.ark", settings.speech)
+
+    @cache
+    def voices(narrow: bool) -> Voices:
+        parts = folder / ("narrow" if narrow else "wide")
+        band = settings.narrow if narrow else settings.wide
+        front, ubm = FrontEnd(settings.mfcc, band.frames), read_ubm(parts)
+        if ubm.means.shape[1] != band.frames.num_ceps + band.frames.num_deltas:
+            raise BinshiftError(f"{parts / 'ubm.ark'}: doesn't fit the features in model.conf")
+        embedder = IvectorEmbedder(front, ubm, read_variability(parts, ubm))
+        return Voices(embedder, read_backend(parts), front, ubm, band.diarization)
+
+    return Model(folder, settings, detector, BinsegSegmenter(detector, settings.pieces), voices)
+
+
+def _read_settings(folder: Path) -> ModelSettings:
+    path = folder / "model.conf"
+    if not path.is_file():
+        raise BinshiftError(
+            f"{folder}: not a model: it has no model.conf; the recipe writes exp/model"
+        )
+    version = read_options([path]).get("format-version")
+    if version and version.text != str(FORMAT_VERSION):
+        raise BinshiftError(f"{path}: is in format {version.text}, which needs a newer binshift")
+    return read_config(ModelSettings, path)

@@ -1,0 +1,134 @@
+"""The training speech as a stream of batches, and EM whose E step is split into jobs."""
+
+import argparse
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from binshift.arrays import FRAME_RATE, Floats
+from binshift.embedding.frames import Band, FrontEnd
+from binshift.embedding.ivector import Statistics, collect_statistics
+from binshift.embedding.ubm import Ubm
+from binshift.errors import BinshiftError
+from binshift.features.mfcc import MfccSettings
+from binshift.formats.archive import ScpTable, read_ark, write_ark
+from binshift.formats.table import read_table
+from binshift.recipe import script
+from binshift.seeding import generator
+
+BANDS = ("wide", "narrow")
+_BATCH_FRAMES = 150_000
+_GRID = 2.0**16
+
+Sums = dict[str, Floats]
+
+
+@dataclass(frozen=True)
+class FrameSettings:
+    wide: Band
+    narrow: Band
+    piece_seconds: float
+
+
+def front_end(band: str) -> FrontEnd:
+    bands = script.settings("bands", FrameSettings)
+    return FrontEnd(script.settings("mfcc", MfccSettings), getattr(bands, band))
+
+
+class Piece(NamedTuple):
+    utterance: str
+    start: int  # its first frame in the utterance
+    num_frames: int
+    frames: Floats
+
+
+class TrainingSpeech:
+    """DATA/train_aug, cut into short pieces. Only one batch is in memory at a time."""
+
+    def __init__(self, data: Path) -> None:
+        self.folder = data / "train_aug"
+        self._piece_frames = script.settings("bands", FrameSettings).piece_seconds * FRAME_RATE
+
+    @cached_property
+    def channels(self) -> dict[str, str]:
+        return read_table(self.folder / "utt2effects")
+
+    def stream(self, band: str, job: argparse.Namespace, every: int = 1) -> Iterator[list[Piece]]:
+        """A job's batches, from every so-manyth utterance. A batch is the same for any --nj."""
+        front, sizes = front_end(band), read_table(self.folder / "utt2num_frames")
+        utterances = self._utterances(band)[::every]
+        ends = np.cumsum([int(sizes[utterance]) for utterance in utterances]) // _BATCH_FRAMES
+        batches = np.split(np.array(utterances, object), np.flatnonzero(np.diff(ends)) + 1)
+        for batch in script.progress(script.share(batches, job), f"batches, {band} band"):
+            if pieces := list(self._pieces(batch, front)):
+                yield pieces
+
+    def sample(self, band: str, num_frames: int) -> list[Piece]:
+        utterances = generator("training sample").permutation(self._utterances(band)).tolist()
+        pieces = []
+        for piece in self._pieces(utterances, front_end(band)):
+            pieces.append(piece)
+            if (num_frames := num_frames - piece.num_frames) <= 0:
+                break
+        if not pieces:
+            raise BinshiftError(f"{self.folder}: no speech was found for the {band} band")
+        return pieces
+
+    def _utterances(self, band: str) -> list[str]:
+        """The narrow band can be cut from any copy; telephone copies lack the wide one."""
+        return [
+            u for u, text in self.channels.items() if band == "narrow" or "telephone" not in text
+        ]
+
+    @cached_property
+    def _tables(self) -> tuple[ScpTable, ScpTable]:
+        return ScpTable(self.folder / "feats.scp"), ScpTable(self.folder / "vad.scp")
+
+    def _pieces(self, utterances: Iterable[str], front: FrontEnd) -> Iterator[Piece]:
+        features, speech = self._tables
+        for utterance in utterances:
+            mfcc, spoken = features[utterance], np.flatnonzero(speech[utterance])
+            if len(spoken) >= FRAME_RATE // 2:
+                for part in np.array_split(spoken, max(1, round(len(spoken) / self._piece_frames))):
+                    yield Piece(
+                        utterance, part[0], len(part), front.frames(mfcc, front.sample(part))
+                    )
+
+
+def statistics(ubm: Ubm, pieces: Sequence[Piece]) -> Statistics:
+    return collect_statistics(ubm, [piece.frames for piece in pieces])
+
+
+def em_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = script.parser(description, "data", "exp", jobs=True)
+    parser.add_argument("action", choices=["start", "accumulate", "update"])
+    return parser
+
+
+def write_job_sums(batches: Iterable[Sums], stem: Path, args: argparse.Namespace) -> None:
+    """Rounded to a fine grid, the batches' statistics add up exactly, in any order."""
+    total: Sums = {}
+    for sums in batches:
+        _add(total, ((name, np.rint(x * np.float64(_GRID)) / _GRID) for name, x in sums.items()))
+    write_ark(f"{stem}.{args.job}.ark", total)
+
+
+def sum_of_jobs(stem: Path, args: argparse.Namespace) -> Sums:
+    total: Sums = {}
+    for job in range(1, args.nj + 1):
+        _add(total, read_ark(path := Path(f"{stem}.{job}.ark")))
+        path.unlink()
+    if not total:
+        raise BinshiftError(f"{args.data / 'train'}: has too little speech; lower --every in conf/")
+    objective, frames = total["objective"]
+    print(f"objective {objective / frames:.4f} a frame over {frames:.0f} frames, {stem.name} band")
+    return total
+
+
+def _add(total: Sums, entries: Iterable[tuple[str, Floats]]) -> None:
+    for name, value in entries:
+        total[name] = total.get(name, 0) + value

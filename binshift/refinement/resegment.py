@@ -1,0 +1,57 @@
+"""Gives each frame of speech to a speaker, which moves boundaries and recovers short replies."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from binshift.arrays import Floats, Ints, Spans
+from binshift.embedding.frames import FrontEnd
+from binshift.embedding.ubm import Ubm
+from binshift.refinement.frame_scores import align, held_out_scores
+from binshift.refinement.viterbi import viterbi
+from binshift.segmentation import Segmentation
+
+NOBODY = -1
+_WINDOW = 600  # pieces: enough speech to fit the models, and memory stays bounded
+
+
+@dataclass(frozen=True)
+class ResegmentSettings:
+    passes: int = 2
+    relevance: float = 16.0  # frames of a Gaussian at which MAP trusts them as much as the prior
+    piece_weight: float = 0.3  # of a piece's PLDA scores, spread over its frames
+    switch_cost: float = 20.0
+    pause_cost: float = 5.0  # in place of switch_cost between two pieces
+
+
+def resegment(
+    mfcc: Floats,
+    segmentation: Segmentation,
+    labels: Ints,
+    piece_scores: Floats,
+    front: FrontEnd,
+    ubm: Ubm,
+    settings: ResegmentSettings,
+) -> Ints:
+    """The speaker of each frame, or NOBODY, from the pieces' labels and scores for each speaker."""
+    result = np.full(len(mfcc), NOBODY)
+    for window in np.array_split(np.arange(len(labels)), -(-len(labels) // _WINDOW)):
+        pieces: Spans = segmentation.pieces[window]
+        spoken = pieces[0, 0] + np.flatnonzero(segmentation.speech[pieces[0, 0] : pieces[-1, 1]])
+        frames = front.sample(spoken)
+        owner = np.searchsorted(pieces[:, 0], frames, "right") - 1
+        present, start = np.unique(labels[window], return_inverse=True)
+        path = start[owner]
+        if len(present) > 1 and settings.passes:
+            alignment = align(ubm, front.frames(mfcc, frames))
+            sizes = np.bincount(owner, minlength=len(pieces))
+            edges = np.append(0, np.cumsum(sizes))
+            prior = piece_scores[window][:, present] / np.maximum(sizes, 1)[:, None]
+            costs = np.full(len(frames), settings.switch_cost)
+            costs[np.diff(owner, prepend=0) > 0] = settings.pause_cost
+            for _ in range(settings.passes):
+                clean = np.where(segmentation.overlap[frames], NOBODY, path)
+                scores = held_out_scores(alignment, clean, len(present), edges, settings.relevance)
+                path = viterbi(scores + settings.piece_weight * prior[owner], costs)
+        result[spoken] = present[path][np.searchsorted(frames, spoken, "right") - 1]
+    return result

@@ -1,0 +1,63 @@
+"""Cuts a recording's speech into pieces that each hold one speaker."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Protocol
+
+import numpy as np
+
+from binshift.arrays import FRAME_RATE, Mask, Spans, close_gaps, runs
+from binshift.change.binseg import detect_changes
+from binshift.change.features import binseg_features
+from binshift.change.statistics import STATISTICS
+from binshift.recording import Recording
+from binshift.speech.detector import SpeechDetector, decide
+
+_WINDOW = 60 * FRAME_RATE
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    speech: Mask
+    pieces: Spans  # in order; every frame of speech lies in one
+    overlap: Mask  # two people speak
+
+
+class Segmenter(Protocol):
+    def segment(self, recording: Recording) -> Segmentation: ...
+
+
+@dataclass(frozen=True)
+class PieceSettings:
+    threshold: float = 50.0  # BinSeg's K: low, for a false change costs little and a miss much
+    shortest: int = 30  # frames, for a piece that BinSeg cuts
+    longest: int = 250
+    pause: int = 20  # a longer pause ends a piece
+    overlap_threshold: float = 0.6
+
+
+@dataclass(frozen=True)
+class BinsegSegmenter:
+    detector: SpeechDetector
+    settings: PieceSettings
+
+    def segment(self, recording: Recording) -> Segmentation:
+        activity = self.detector.activity(recording.mfcc)
+        speech = decide(activity[:, 0], self.detector.settings)
+        overlap = speech & (activity[:, 1] > self.settings.overlap_threshold)
+        return Segmentation(speech, cut_pieces(recording, speech, self.settings), overlap)
+
+
+def cut_pieces(recording: Recording, speech: Mask, settings: PieceSettings) -> Spans:
+    """At pauses, then where BinSeg hears a change, then evenly where a piece is still long."""
+    pieces = []
+    for start, end in runs(close_gaps(speech, settings.pause)):
+        frames = start + np.flatnonzero(speech[start:end])
+        features = binseg_features(recording.mfcc[start:end])[frames - start]
+        changes = detect_changes(
+            features, STATISTICS["ml"], settings.threshold, settings.shortest, _WINDOW
+        )
+        for first, last in pairwise([0, *changes, len(frames)]):
+            for part in np.array_split(frames[first:last], -((first - last) // settings.longest)):
+                pieces.append((part[0], part[-1] + 1))
+    return np.array(pieces, np.int64).reshape(-1, 2)

@@ -1,0 +1,160 @@
+"""Conversations with exact labels, spliced from recordings of single speakers.
+
+Read speech with a microphone for each speaker is too easy, and what is tuned on it fails on people
+who talk. So a conversation may be *lively*: the speakers' long-term spectra are pulled together,
+as if they shared a microphone, and each turn differs in pitch, effort and level.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from binshift.arrays import SAMPLE_RATE, Floats
+from binshift.simulate import channels
+from binshift.simulate.activity import spoken_spans
+from binshift.simulate.sounds import GENERATED, Sounds, bursts, notes
+from binshift.turns import Turn, Turns
+
+CONDITIONS = ("studio", "room", "phone")
+_SPEECH_LEVEL = -28.0  # dB under full scale
+
+
+@dataclass(frozen=True)
+class ConversationSettings:
+    count: int
+    seconds: tuple[float, ...]  # the shortest and the longest
+    speakers: tuple[int, ...]  # each conversation draws one of these counts
+    snr: tuple[float, ...]  # the lowest and the highest, in dB
+    lively: float  # the share of lively conversations
+    overlap: float  # the highest share of turns that start before the last one ends
+    silences: float  # the share of turns followed by seconds without speech
+    events: float  # sounds other than speech, a minute
+    longest_pause: float  # a pause inside an utterance, in seconds, that is labelled as speech
+
+
+def splice_conversation(
+    voices: Mapping[str, Sequence[Floats]],
+    condition: str,
+    seconds: float,
+    sounds: Sounds,
+    settings: ConversationSettings,
+    rng: np.random.Generator,
+) -> tuple[Floats, Turns]:
+    """It ends after about `seconds`, or when the voices have run out: nothing is said twice."""
+    lively = rng.random() < settings.lively
+    responses = _speaker_channels(voices, condition, lively, sounds, rng)
+    levels = {speaker: _SPEECH_LEVEL + rng.normal(0, 4 if lively else 2) for speaker in voices}
+    mix = np.zeros(int((seconds + 30) * SAMPLE_RATE), np.float32)
+    turns, end = Turns(), 0 if voices else int(seconds * SAMPLE_RATE)
+    for speaker, start, speech in _take_turns(voices, seconds, lively, settings, rng):
+        for first, last in (start + spoken_spans(speech, settings.longest_pause)) / SAMPLE_RATE:
+            turns.append(Turn(round(first, 2), round(last, 2), speaker))
+        end = max(end, start + len(speech))
+        if lively:
+            speech = channels.convolve(speech, channels.equaliser(channels.random_gains(rng, 1.5)))
+        heard = channels.convolve(speech, responses[speaker], tail=SAMPLE_RATE // 2)
+        level = levels[speaker] + rng.normal(0, 3 if lively else 1)
+        mix[start : start + len(heard)] += channels.at_level(heard, level)
+    mix = mix[: end + int(rng.uniform(0.1, 2) * SAMPLE_RATE)]
+    _add_other_sounds(mix, condition, sounds, settings, rng)
+    if condition == "phone":
+        mix = channels.telephone(mix, rng)
+    return mix / max(1, 1.01 * np.abs(mix).max()), Turns(sorted(turns))
+
+
+def _speaker_channels(
+    voices: Mapping[str, Sequence[Floats]],
+    condition: str,
+    lively: bool,
+    sounds: Sounds,
+    rng: np.random.Generator,
+) -> dict[str, Floats]:
+    spectra = {name: channels.band_levels(np.concatenate(voices[name][:8])) for name in voices}
+    spectra = {name: levels - levels.mean() for name, levels in spectra.items()}
+    microphone = channels.random_gains(rng, 3 if lively else 0)
+    room, decay = sounds.pick_room(rng), rng.uniform(0.2, 0.7)
+    responses = {}
+    for name in voices:
+        towards_others = np.mean(list(spectra.values()), axis=0) - spectra[name]
+        response = channels.equaliser(microphone + 0.6 * lively * towards_others.clip(-15, 15))
+        if condition == "room":
+            seat = (
+                channels.synthetic_room(rng, decay) if room == GENERATED else sounds.room(room, rng)
+            )
+            response = channels.convolve(np.pad(seat, 128), response)
+        responses[name] = response
+    return responses
+
+
+def _take_turns(
+    voices: Mapping[str, Sequence[Floats]],
+    seconds: float,
+    lively: bool,
+    settings: ConversationSettings,
+    rng: np.random.Generator,
+) -> Iterator[tuple[str, int, Floats]]:
+    """Speaker, first sample and speech of each turn."""
+    unsaid = {name: list(utterances) for name, utterances in voices.items()}
+    share = dict(zip(voices, rng.gamma(2.5, size=len(voices)), strict=True))
+    overlap = rng.uniform(0, settings.overlap)
+    free_from = dict.fromkeys(voices, 0.0)
+    floor_free, last = rng.uniform(0, 3), ""
+    while floor_free < seconds and (able := [name for name in unsaid if unsaid[name]]):
+        weights = np.array([share[name] * (0.2 if name == last else 1) for name in able])
+        speaker = able[rng.choice(len(able), p=weights / weights.sum())]
+        speech = _say(unsaid[speaker], lively, rng)
+        if speaker == last:
+            start = floor_free + 0.4 + rng.exponential(0.8)
+        elif rng.random() < overlap:
+            start = max(floor_free - rng.exponential(0.9), free_from[speaker] + 0.3)
+        else:
+            start = floor_free + rng.exponential(0.45)
+        yield speaker, int(start * SAMPLE_RATE), speech
+        free_from[speaker] = start + len(speech) / SAMPLE_RATE
+        floor_free, last = max(floor_free, free_from[speaker]), speaker
+        if rng.random() < settings.silences:
+            floor_free += rng.uniform(1, 6)
+
+
+def _say(unsaid: list[Floats], lively: bool, rng: np.random.Generator) -> Floats:
+    """A turn's speech, taken off the front of the speaker's utterances."""
+    short_reply = rng.random() < (0.3 if lively else 0.18)
+    wanted = rng.uniform(0.35, 1.2) if short_reply else 1 + rng.exponential(2.5 if lively else 4)
+    size = int(min(wanted, 18) * SAMPLE_RATE)
+    parts: list[Floats] = []
+    while unsaid and size > SAMPLE_RATE // 4:
+        utterance = unsaid.pop(0)
+        parts.append(utterance[:size])
+        if len(utterance) > size + SAMPLE_RATE // 2:
+            unsaid.insert(0, utterance[size:])
+        size -= len(utterance)
+    speed = round(rng.normal(1, 0.02), 2) if lively else 1
+    speech = channels.change_speed(np.concatenate(parts), speed)
+    from_edge = np.minimum(np.arange(len(speech)), np.arange(len(speech))[::-1])
+    return speech * np.minimum(from_edge / 160, 1).astype(np.float32)  # a cut must not click
+
+
+def _add_other_sounds(
+    mix: Floats,
+    condition: str,
+    sounds: Sounds,
+    settings: ConversationSettings,
+    rng: np.random.Generator,
+) -> None:
+    snr = rng.uniform(*settings.snr) + {"studio": 15, "room": 0, "phone": 5}[condition]
+    if condition == "room" or rng.random() < 0.85:  # else the pauses are digital silence
+        key = sounds.pick_noise(rng)
+        mix += channels.at_level(sounds.background(key, len(mix), rng), _SPEECH_LEVEL - snr)
+    for _ in range(rng.poisson(rng.exponential(settings.events) * len(mix) / SAMPLE_RATE / 60)):
+        size = int(2 ** rng.uniform(-2, 2.7) * SAMPLE_RATE)
+        kind = rng.random()
+        if kind < 0.4:
+            event = notes(size, rng) if kind < 0.18 else bursts(size, rng)
+        else:
+            key = rng.choice(list(sounds.music)) if kind < 0.55 and sounds.music else None
+            event = sounds.background(key or sounds.pick_noise(rng), size, rng)
+            event = channels.change_speed(event, round(2 ** rng.uniform(-0.5, 0.5), 1))
+        event = channels.convolve(event, channels.equaliser(channels.random_gains(rng, 3)))
+        place = mix[rng.integers(len(mix)) :][: len(event)]
+        place += channels.at_level(event, _SPEECH_LEVEL - rng.uniform(-2, 25))[: len(place)]

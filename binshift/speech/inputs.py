@@ -1,0 +1,36 @@
+"""What the speech detector sees: the filterbank, every 40 ms, against its own surroundings.
+
+Nothing here depends on the level or on audio more than a few seconds away, so a quiet speaker is
+not judged by a loud one, and a stream gets the same answer as a file.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from binshift.arrays import Floats
+from binshift.features.bandwidth import DECIBEL, to_log_energies
+
+STEP_FRAMES = 4
+PEAK_REACH = 40  # steps to each side
+MEAN_REACH = 25
+_RANGE = 70 * DECIBEL  # under the nearby peak; digital silence is no different from this
+_COARSE = 4  # filters to a band of the surroundings' spectrum
+
+
+def detector_inputs(mfcc: Floats) -> Floats:
+    """(steps, inputs): two 20 ms spectra less the local mean, and that mean in coarse bands."""
+    filters = mfcc.shape[1]
+    mfcc = np.pad(mfcc, ((0, -len(mfcc) % STEP_FRAMES), (0, 0)), "edge")
+    halves = ((mfcc[::2] + mfcc[1::2]) @ (to_log_energies(filters) / 2)).reshape(-1, 2, filters)
+    loudest = np.pad(halves.max(axis=(1, 2)), PEAK_REACH, "edge")
+    peak = sliding_window_view(loudest, 2 * PEAK_REACH + 1).max(axis=1)
+    halves = np.maximum(halves - peak[:, None, None], np.float32(-_RANGE))
+    mean = _moving_mean((halves[:, 0] + halves[:, 1]) / 2)
+    detail = (halves - mean[:, None]).reshape(len(halves), -1)
+    return np.hstack([detail, mean[:, 1::_COARSE] + np.float32(_RANGE / 2)]) / 2
+
+
+def _moving_mean(rows: Floats) -> Floats:
+    padded = np.pad(rows, ((MEAN_REACH + 1, MEAN_REACH), (0, 0)), "symmetric")
+    sums, width = np.cumsum(padded, axis=0, dtype=float), 2 * MEAN_REACH + 1
+    return ((sums[width:] - sums[:-width]) / width).astype(np.float32)

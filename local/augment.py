@@ -1,0 +1,45 @@
+#!/usr/bin/env python
+"""List augmented copies of the training speech in DATA/train_aug. No audio is written."""
+
+from dataclasses import dataclass
+from itertools import product
+
+from binshift.formats.datadir import DataDir, read_datadir, write_datadir, write_table
+from binshift.recipe import script
+from binshift.recipe.lists import read_sounds
+from binshift.seeding import generator
+from binshift.simulate.effects import random_effects
+
+
+@dataclass(frozen=True)
+class AugmentSettings:
+    speeds: tuple[float, ...]
+    conditions: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        if not self.conditions or set(self.conditions) - {"clean", "room", "telephone"}:
+            raise ValueError("--conditions must be among clean, room and telephone")
+
+
+def main() -> None:
+    data = script.parser(__doc__, "data").parse_args().data
+    settings = script.settings("augment", AugmentSettings)
+    train, sounds = read_datadir(data / "train"), read_sounds(data)
+    source, utt2spk, effects = {}, {}, {}
+    for speaker, speed, condition in product(train.spk2utt, settings.speeds, settings.conditions):
+        # Another speed is another voice. A speaker keeps one channel through a copy, as in a talk.
+        voice = speaker if speed == 1 else f"{speaker}-sp{round(speed * 100):03d}"
+        channel = random_effects(condition, speed, sounds, generator("augment", voice, condition))
+        for utterance in train.spk2utt[speaker]:
+            copy = f"{speaker}-sp{round(speed * 100):03d}-{condition}-{utterance}"
+            source[copy], utt2spk[copy], effects[copy] = utterance, voice, channel
+    if train.segments:
+        copies = DataDir(train.wav, utt2spk, {c: train.segments[u] for c, u in source.items()})
+    else:
+        copies = DataDir({c: train.wav[u] for c, u in source.items()}, utt2spk)
+    write_table(data / "train_aug/utt2effects", effects)
+    write_datadir(data / "train_aug", copies)
+
+
+if __name__ == "__main__":
+    script.run(main)

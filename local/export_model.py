@@ -1,0 +1,49 @@
+#!/usr/bin/env python
+"""Write EXP/model_parts/model.conf from conf/. With --tuned, make the finished EXP/model."""
+
+import shutil
+from dataclasses import fields, replace
+
+from binshift.features.mfcc import MfccSettings
+from binshift.formats.config import read_config, write_config
+from binshift.model import FORMAT_VERSION, BandSettings, DiarizationSettings, ModelSettings
+from binshift.recipe import script
+from binshift.recipe.training import BANDS, front_end
+from binshift.segmentation import PieceSettings
+from binshift.speech.detector import SpeechSettings
+
+
+def untuned_settings() -> ModelSettings:
+    diarization = script.settings("diarization", DiarizationSettings)
+    wide, narrow = (BandSettings(front_end(band).band, diarization) for band in BANDS)
+    return ModelSettings(
+        FORMAT_VERSION,
+        wide,
+        narrow,
+        mfcc=script.settings("mfcc", MfccSettings),
+        speech=script.settings("speech", SpeechSettings),
+        pieces=script.settings("pieces", PieceSettings),
+    )
+
+
+def main() -> None:
+    parser = script.parser(__doc__, "exp")
+    parser.add_argument("--tuned", action="store_true")
+    args = parser.parse_args()
+    settings, parts, model = untuned_settings(), args.exp / "model_parts", args.exp / "model"
+    if not args.tuned:
+        write_config(parts / "model.conf", settings)
+        return
+    for field in fields(settings):
+        if (path := args.exp / "tuned" / f"{field.name}.conf").exists():
+            settings = replace(settings, **{field.name: read_config(field.type, path)})
+    # Without model.conf a folder is no model, so that goes first and comes back last.
+    (model / "model.conf").unlink(missing_ok=True)
+    shutil.copytree(parts, model, ignore=shutil.ignore_patterns("model.conf"), dirs_exist_ok=True)
+    for path in (args.exp / "tuned").glob("*.ark"):
+        shutil.copy(path, model)
+    write_config(model / "model.conf", settings)
+
+
+if __name__ == "__main__":
+    script.run(main)
