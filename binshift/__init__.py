@@ -10,7 +10,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from binshift.api import diarize as diarize
     from binshift.api import open_model as open_model
+    from binshift.clips import cluster as cluster
     from binshift.errors import BinshiftError as BinshiftError
+    from binshift.formats.rttm import read_rttm as read_rttm
+    from binshift.scoring.evaluation import evaluate as score  # noqa: F401
+    from binshift.segmenting import segment as segment
+    from binshift.streaming.stream import Stream as Stream
     from binshift.turns import Turn as Turn
     from binshift.turns import Turns as Turns
 
@@ -18,11 +23,16 @@ __version__ = "0.1.0"
 
 # Each name's module is imported on first use, so that every command pays only for what it runs.
 _EXPORTS = {
-    "BinshiftError": "errors",
-    "Turn": "turns",
-    "Turns": "turns",
-    "diarize": "api",
-    "open_model": "api",
+    "BinshiftError": "errors:BinshiftError",
+    "Stream": "streaming.stream:Stream",
+    "Turn": "turns:Turn",
+    "Turns": "turns:Turns",
+    "cluster": "clips:cluster",
+    "diarize": "api:diarize",
+    "open_model": "api:open_model",
+    "read_rttm": "formats.rttm:read_rttm",
+    "score": "scoring.evaluation:evaluate",
+    "segment": "segmenting:segment",
 }
 __all__ = list(_EXPORTS)
 
@@ -30,7 +40,8 @@ __all__ = list(_EXPORTS)
 def __getattr__(name: str) -> Any:
     if name not in _EXPORTS:
         raise AttributeError(f"module 'binshift' has no attribute {name!r}")
-    return getattr(import_module(f"binshift.{_EXPORTS[name]}"), name)
+    module, attribute = _EXPORTS[name].split(":")
+    return getattr(import_module(f"binshift.{module}"), attribute)
 
 
 def __dir__() -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from binshift.channels import channel_turns
 from binshift.errors import BinshiftError
+from binshift.features.bandwidth import DECIBEL
 from binshift.formats.audio import Audio, Progress, source_name
 from binshift.loading import load_channels, load_recording
 from binshift.model import Model, load_model
@@ -111,6 +112,6 @@ def _bundled_model() -> Model:
 
 def _diarize_channels(recordings: list[Recording], model: Model) -> list[tuple[Recording, Turns]]:
     speech = [diarize_recording(recording, model, SpeakerCount(1, 1)) for recording in recordings]
-    to_decibels = 10 / np.log(10) / np.sqrt(model.settings.mfcc.num_filters)  # from c0
-    turns = channel_turns(speech, [recording.mfcc[:, 0] * to_decibels for recording in recordings])
+    c0_a_decibel = DECIBEL * np.sqrt(model.settings.mfcc.num_filters)
+    turns = channel_turns(speech, [one.mfcc[:, 0] / c0_a_decibel for one in recordings])
     return list(zip(recordings, turns, strict=True))

@@ -1,14 +1,17 @@
 """Compiles the few loops that numpy can't express, once, and loads them quickly ever after."""
 
+import logging
 import os
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.environment import Environment
 from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -19,7 +22,8 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
 def kernel(function: Function) -> Function:
     """Compile on first use and keep the machine code on disk."""
-    compiled: Any = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled: Any = numba.njit(fastmath=_FAST_MATH, **options)(function)
     try:
         compiled._cache = _QuickCache(function)
     except RuntimeError:  # Neither the installation nor the user's cache folder is writable.
@@ -29,11 +33,28 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+class _LeanEntries(CompileResultCacheImpl):
+    """Leaves out the globals of numba's own modules, which a load would import and never read."""
+
+    def reduce(self, compiled: Any) -> tuple[Any, ...]:
+        def needed(item: Any) -> bool:
+            unread = isinstance(item, Environment) and not item.consts
+            return not (unread and item.globals["__name__"].startswith("numba."))
+
+        parts = super().reduce(compiled)
+        return tuple(tuple(filter(needed, part)) if type(part) is tuple else part for part in parts)
+
+
 class _QuickCache(FunctionCache):
     """Numba's cache, less the time it spends on readying the compiler for a load."""
 
+    _impl_class = _LeanEntries
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        return super().load_overload(signature, _RuntimeOnly(context))
+        loaded = super().load_overload(signature, _RuntimeOnly(context))
+        if loaded is None:
+            _announce_compiling()
+        return loaded
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # A full disk costs another compilation, not the result.
@@ -51,6 +72,11 @@ class _RuntimeOnly:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._context, name)
+
+
+@cache
+def _announce_compiling() -> None:
+    logging.getLogger("binshift").info("compiling for this machine; later runs start at once")
 
 
 def _private_temporary_folder() -> str:

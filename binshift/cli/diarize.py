@@ -79,7 +79,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    # Imported here so that --help and mistyped options needn't wait for numpy and numba.
+    # Imported here so that --help and mistyped options needn't wait for numba.
     from binshift.api import diarize_tracks, speaker_count
     from binshift.formats.audio_names import find_audio, recording_ids
 

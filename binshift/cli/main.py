@@ -16,6 +16,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from binshift.cli.progress import show_notices
 from binshift.errors import BinshiftError, describe
 
 # Each is a module of binshift.cli with add_arguments(parser) and run(args), imported when used.
@@ -77,6 +78,8 @@ def run_and_exit() -> NoReturn:
         os.environ.setdefault(variable, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # Results are UTF-8 in any locale, like the files.
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    gc.set_threshold(200_000)  # Imports make many objects, and none of them is garbage.
+    show_notices()
     status = main()
     gc.freeze()  # Spares the interpreter a last collection over all that was imported.
     sys.exit(status)

@@ -1,4 +1,4 @@
-"""Progress bars, shown on a terminal only."""
+"""Progress bars and notices, shown on a terminal only."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 LAYOUT = "{desc} {percentage:3.0f}%|{bar}| {n:,.0f}/{total:,.0f} {unit} [{elapsed}<{remaining}]"
 LAYOUT_WITHOUT_TOTAL = "{desc} {n:,.0f} {unit} [{elapsed}]"
+CLEAR_LINE = "\r\x1b[K"
 
 
 @contextmanager
@@ -28,7 +29,16 @@ def progress_bar(unit: str, shown: bool = True) -> Iterator[Callable[[float, flo
         yield advance
 
 
+def show_notices() -> None:
+    """On a terminal, show what the library logs to explain a wait."""
+    if sys.stderr.isatty():
+        import logging
+
+        logging.basicConfig(format=f"{CLEAR_LINE}binshift: %(message)s")
+        logging.getLogger("binshift").setLevel(logging.INFO)
+
+
 def clear_bar() -> None:
     """Free the line for a message; the bar comes back below it."""
     if sys.stderr.isatty():
-        print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        print(CLEAR_LINE, end="", file=sys.stderr, flush=True)

@@ -18,7 +18,7 @@ LONGEST_ID_BYTES = 230  # leaves room for a number and a suffix in a file's name
 def find_audio(inputs: Iterable[str | os.PathLike[str]]) -> list[str]:
     """Files as given, and the audio under folders in sorted order; each of them once."""
     found: list[str] = []
-    for name in map(os.fspath, inputs):
+    for name in (os.fspath(path) for path in inputs):
         if name == "-" or not name or not Path(name).is_dir():
             found.append(name)
         elif inside := sorted(_audio_under(name)):

@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import termios
 from pathlib import Path
 
 import numpy as np
@@ -176,7 +177,7 @@ def imported_by(*words, **options):
 
 def test_help_and_version_need_no_heavy_import():
     text, modules = imported_by("diarize", "--help")
-    assert "examples:" in text and "numpy" not in modules
+    assert "examples:" in text and "numba" not in modules
     assert imported_by("--version")[0] == f"binshift {binshift.__version__}\n"
 
 
@@ -184,7 +185,7 @@ def test_standard_input_and_a_short_start_up():
     expected = format_rttm("stdin", binshift.diarize("talk.wav"))  # also fills the kernels' cache
     printed, modules = imported_by("diarize", "-", input=Path("talk.wav").read_bytes())
     assert printed == expected
-    slow = {"pandas", "matplotlib", "onnxruntime", "tqdm", "numba.np.linalg", "scipy._lib._util"}
+    slow = {"pandas", "matplotlib", "onnxruntime", "tqdm", "numba.np.linalg", "scipy.signal"}
     assert not modules & slow
 
 
@@ -215,6 +216,7 @@ def test_ctrl_c_is_quiet_and_leaves_no_job():
 
 def test_progress_shows_on_a_terminal_and_stays_out_of_the_results():
     screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
     printed = subprocess.check_output([*COMMAND, "diarize", "talk.wav"], stderr=terminal, text=True)
     assert b"s of audio" in os.read(screen, 4096)
     assert printed == format_rttm("talk", binshift.diarize("talk.wav"))

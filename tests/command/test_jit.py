@@ -13,7 +13,7 @@ from binshift.jit import kernel
 
 @kernel
 def double(values):
-    return values * 2
+    return values + values.max()
 
 print(double(np.ones(1)), sum(double.stats.cache_misses.values()), "numba.np.linalg" in sys.modules)
 """
