@@ -70,16 +70,14 @@ def open_model(
     segmenter: str | None = None,
 ) -> Model:
     """The bundled model, or the one in a folder; with pretrained networks if they are asked for."""
-    folder = None
     if isinstance(model, str | os.PathLike):
-        folder = Path(model)
-        model = load_model(folder)
+        model = load_model(Path(model))
     elif model is None:
         model = _bundled_model()
     if accurate or embedder is not None or segmenter is not None:
         from binshift.accurate.load import load_accurate
 
-        return load_accurate(model, embedder, segmenter, folder)
+        return load_accurate(model, embedder, segmenter)
     return model
 
 

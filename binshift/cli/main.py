@@ -76,10 +76,16 @@ def run_and_exit() -> NoReturn:
     """The installed command: `main` with the process set up for it."""
     for variable in THREAD_VARIABLES:
         os.environ.setdefault(variable, "1")
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the caller, as services do
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), "r+"))
     if isinstance(sys.stdout, io.TextIOWrapper):  # Results are UTF-8 in any locale, like the files.
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     gc.set_threshold(200_000)  # Imports make many objects, and none of them is garbage.
     show_notices()
     status = main()
+    if status == 128 + signal.SIGINT:  # Only dying of it stops the shell's loop around us too.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
     gc.freeze()  # Spares the interpreter a last collection over all that was imported.
     sys.exit(status)

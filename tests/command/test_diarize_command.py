@@ -205,11 +205,12 @@ def test_ctrl_c_is_quiet_and_leaves_no_job():
         [*COMMAND, "diarize", "endless.wav", "talk.wav", "--jobs", "2"],
         stderr=subprocess.PIPE,
         start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # off in the background
     ) as process:
         with Path("endless.wav").open("wb"):  # returns once a job reads it
             os.killpg(process.pid, signal.SIGINT)
             errors = process.communicate(timeout=60)[1]
-        assert (process.returncode, errors) == (128 + signal.SIGINT, b"")
+        assert (process.returncode, errors) == (-signal.SIGINT, b"")
         with pytest.raises(ProcessLookupError):
             os.killpg(process.pid, 0)
 
