@@ -33,10 +33,10 @@ class Table:
         return [header, *(list(map(self._cell, header, row)) for row in rows)]
 
     def numeric(self) -> list[bool]:
-        """For each column, whether it holds figures, which align to the right."""
+        """Which columns align to the right: those of figures, after the first."""
         _, *rows = self.cells()
         columns = range(self.rows.shape[1])
-        return [all(_FIGURE.fullmatch(row[column]) for row in rows) for column in columns]
+        return [i > 0 and all(_FIGURE.fullmatch(row[i]) for row in rows) for i in columns]
 
     def _cell(self, column: str, value: Any) -> str:
         if pd.isna(value):
