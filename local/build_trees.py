@@ -6,13 +6,13 @@ from binshift.change.features import binseg_features
 from binshift.change.statistics import STATISTICS
 from binshift.formats.archive import write_ark
 from binshift.recipe import script
-from binshift.recipe.changes import MIXED_SETS, ExperimentSettings, grouped_sets, read_features
+from binshift.recipe.changes import MIXED_SETS, ExperimentSettings, labelled_sets, read_features
 
 
 def main() -> None:
     args = script.parser(__doc__, "data", "exp", jobs=True).parse_args()
     settings = script.settings("changes", ExperimentSettings)
-    for data_set in (*MIXED_SETS, *grouped_sets(args.data, settings)):
+    for data_set in (*MIXED_SETS, *labelled_sets(args.data, settings)):
         table = read_features(args.data / data_set)
         trees: dict[str, dict] = {statistic: {} for statistic in STATISTICS}
         for name in script.progress(script.share(list(table), args), f"of {data_set}"):

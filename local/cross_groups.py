@@ -9,7 +9,7 @@ from binshift.formats.datadir import read_datadir
 from binshift.recipe import script
 from binshift.recipe.changes import (
     ExperimentSettings,
-    grouped_sets,
+    labelled_sets,
     read_features,
     read_references,
     read_trees,
@@ -23,7 +23,7 @@ def main() -> None:
     args = script.parser(__doc__, "data", "exp", jobs=True).parse_args()
     settings = script.settings("changes", ExperimentSettings)
     groups, references, trees, tables = {}, {}, {}, {}
-    for data_set in grouped_sets(args.data, settings):
+    for data_set in labelled_sets(args.data, settings):
         table = read_features(args.data / data_set)
         groups |= read_datadir(args.data / data_set).reco2group
         references |= read_references(args.data / data_set)

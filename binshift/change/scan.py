@@ -55,6 +55,14 @@ class Scanner:
         return Split(candidates.start + best, float(self._head[end] - costs[best]))
 
 
+def best_split(features: Floats, min_length: int) -> Split:
+    """The best split of all the features."""
+    scanner = Scanner(features, min_length)
+    scanner.grow_heads(0, len(features))
+    scanner.grow_tails(0, len(features))
+    return scanner.best_split(0, len(features))
+
+
 def _running_moments(frames: Floats) -> Floats:
     """The moments of the frames before each grid point (Eqs. 14 and 15)."""
     size = frames.shape[1]

@@ -23,7 +23,7 @@ class ExperimentSettings:
     sweep: SweepSettings = SweepSettings()
     block_seconds: float = 15.0
     compared_blocks: tuple[float, ...] = (2.0, 5.0, 10.0, 15.0, 20.0, 30.0, 45.0)
-    grouped_sets: tuple[str, ...] = ("conv_test", "conv_real")
+    conversations: tuple[str, ...] = ("conv_test", "conv_real")
 
     @property
     def blocks(self) -> list[float]:
@@ -63,9 +63,6 @@ def read_decisions(system: Path) -> dict[str, Ints]:
     return {name: rows.astype(int) for name, rows in entries if rows.size}
 
 
-def grouped_sets(data: Path, settings: ExperimentSettings) -> list[str]:
-    """The sets for Table 3's protocol that this corpus has."""
-    lists = ("rttm", "reco2group")
-    return [
-        name for name in settings.grouped_sets if all((data / name / x).exists() for x in lists)
-    ]
+def labelled_sets(data: Path, settings: ExperimentSettings) -> list[str]:
+    """The sets of conversations that this corpus has."""
+    return [name for name in settings.conversations if (data / name / "rttm").exists()]

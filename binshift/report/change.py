@@ -1,5 +1,6 @@
 """The BinSeg paper's experiments, beside the paper's own numbers and claims."""
 
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,10 @@ from binshift.formats.rttm import read_rttm
 from binshift.recipe.changes import read_trees
 from binshift.report.change_figures import draw_blocks, draw_curves, draw_tree
 from binshift.report.section import Block, Figure, Heading, Headline, Section, Table
+from binshift.scoring.changes import ChangeScore
+from binshift.scoring.der import Errors
 from binshift.scoring.significance import LEVEL
+from binshift.scoring.sweep import rates
 
 _MEASURES = {
     "F": "F",
@@ -44,7 +48,7 @@ def section(data: Path, exp: Path) -> Section | None:
     ]
     best = "refined" if "refined" in systems.index else "ml"
     detail = f"{_name(best)} on spliced test records"
-    return Section("Change detection", blocks, [Headline("F", f"{systems.F[best]:.1f}%", detail)])
+    return Section("Change detection", blocks, [Headline("Change detection F", f"{systems.F[best]:.1f}%", detail)])
 
 
 def _offline(data: Path, exp: Path, tuned: ChangeSettings, systems: pd.DataFrame) -> list[Block]:
@@ -148,12 +152,27 @@ def _beyond(exp: Path, systems: pd.DataFrame, online: str) -> list[Block]:
             "The detectors of `binshift segment` and `binshift stream` beside the paper's (%).",
             table.rename(index=_name).reset_index(),
         ),
-        Table(
-            "change_conversations",
-            "F (%) on conversations, at the same thresholds.",
-            _read(exp / "changes" / "conversations.tsv"),
-        ),
+        *_conversations(exp),
     ]
+
+
+def _conversations(exp: Path) -> list[Block]:
+    if not (parts := list((exp / "changes").glob("conversations.*.tsv"))):
+        return []
+    counts = pd.concat(pd.read_csv(part, sep="\t") for part in parts)
+    rows = []
+    for (data_set, system), group in counts.groupby(["set", "system"]):
+        score, errors = (
+            kind(*(group[field.name].sum() for field in fields(kind)))
+            for kind in (ChangeScore, Errors)
+        )
+        der = errors.der if system == "stream" else np.nan
+        rows.append({"set": data_set, "system": _name(str(system)), **rates(score), "DER": der})
+    caption = (
+        "The same detectors and thresholds on conversations (%), with their short replies, pauses "
+        "and overlap. DER is that of the stream's labelled turns, with a 0.25 s collar."
+    )
+    return [Table("change_conversations", caption, pd.DataFrame(rows))]
 
 
 def _significance(exp: Path, systems: pd.DataFrame, online: str) -> list[Block]:

@@ -1,0 +1,61 @@
+"""A recording's speech with the pauses taken out, and the places where a speaker might change."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from binshift.arrays import FRAME_RATE, Floats, Ints
+from binshift.change.binseg import detect_changes
+from binshift.change.statistics import maximum_likelihood
+from binshift.speech.detector import SpeechDetector, decide
+
+SHORTEST_PIECE = 40  # frames
+CEPSTRA = 13  # from c0: on speech alone the level helps
+_LOW_THRESHOLD = 48.0  # a proposal every half second or so
+_WINDOW = 60 * FRAME_RATE
+
+
+@dataclass(frozen=True, eq=False)
+class Speech:
+    """A row for each frame of speech. A position counts these rows."""
+
+    frames: Ints  # where it lies in the recording
+    mfcc: Floats
+    probabilities: Floats
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+    def __getitem__(self, rows: slice) -> Speech:
+        return Speech(self.frames[rows], self.mfcc[rows], self.probabilities[rows])
+
+    def __add__(self, later: Speech) -> Speech:
+        return Speech(
+            *map(np.concatenate, zip(vars(self).values(), vars(later).values(), strict=True))
+        )
+
+    def pauses(self, positions: Ints) -> Ints:
+        """The frames taken out just before each position."""
+        return self.frames[positions] - self.frames[positions - 1] - 1
+
+    def change_frames(self, positions: Ints) -> Ints:
+        """A change in a pause lies in its middle."""
+        return self.frames[positions] - self.pauses(positions) // 2
+
+
+def find_speech(mfcc: Floats, detector: SpeechDetector, first_frame: int = 0) -> Speech:
+    probabilities = detector.probabilities(mfcc)
+    frames = np.flatnonzero(decide(probabilities, detector.settings))
+    return Speech(first_frame + frames, mfcc[frames], probabilities[frames])
+
+
+def propose(speech: Speech) -> Ints:
+    """Every pause, and BinSeg's splits at a low threshold where they aren't beside a pause."""
+    pauses = 1 + np.flatnonzero(np.diff(speech.frames) > 1)
+    splits = detect_changes(
+        speech.mfcc[:, :CEPSTRA], maximum_likelihood, _LOW_THRESHOLD, SHORTEST_PIECE, _WINDOW
+    )
+    before, after = (pauses.searchsorted(splits + side * SHORTEST_PIECE // 2) for side in (-1, 1))
+    return np.union1d(pauses, splits[before == after])

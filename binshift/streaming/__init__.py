@@ -1,0 +1,1 @@
+"""Speaker changes and labelled turns from live audio."""
