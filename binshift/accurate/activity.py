@@ -8,6 +8,7 @@ import numpy as np
 from binshift.accurate.network import Network
 from binshift.arrays import Floats, Ints
 from binshift.features.spectrum import STEP, WINDOW
+from binshift.refinement.viterbi import viterbi
 
 DEFAULT_SEGMENTER = "onnx-community/pyannote-segmentation-3.0/onnx/model.onnx"
 
@@ -48,6 +49,16 @@ class Activity:
     def counts(self) -> Floats:
         """(frames, 3): the probabilities of nobody, one speaker and two."""
         return self.blend(np.add.reduceat(self.classes, [0, 1, 4], axis=2))
+
+    def changes(self, cost: float) -> Ints:
+        """Frames at which another local speaker takes over, each from the window nearest to it."""
+        borders = (self.starts[1:] + self.starts[:-1] + WINDOW_FRAMES) // 2
+        found = []
+        for number, (frames, classes) in enumerate(self.windows()):
+            path = viterbi(classes @ MEMBERS, np.full(len(classes), cost))
+            changes = frames.start + 1 + np.flatnonzero(np.diff(path))
+            found.append(changes[np.searchsorted(borders, changes) == number])
+        return np.concatenate(found)
 
 
 def local_activity(network: Network, samples: Floats, num_frames: int, hop: int) -> Activity:

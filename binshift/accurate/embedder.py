@@ -49,10 +49,10 @@ class NetworkEmbedder:
 
     def signature(self) -> Floats:
         """The embedding of a fixed sound. It is the same for every export of the same weights."""
-        time = np.arange(24_000) / 16_000
+        time = np.arange(33_000) / 16_000
         phase = 2 * np.pi * (110 * time + 30 * time**2)
         sound = sum(np.sin(k * phase) * np.sin(k * time) ** 2 / k for k in range(1, 40))
-        return self._run(self._features(np.asarray(sound), np.arange(140))[None])[0]
+        return self._run(self._features(np.asarray(sound), np.arange(200))[None])[0]
 
     def _frames(self, start: int, end: int, speech: Mask | None) -> Spans:
         frames = np.arange(start, max(end, start + 1))

@@ -1,0 +1,88 @@
+"""Cuts speech into stretches of one speaker, as long as they can be.
+
+The embedder is slow, and weak on less than two seconds. So the default system, which costs next to
+nothing, first says where the speaker stays the same, and the segmentation network may object.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from binshift.accurate.activity import local_activity
+from binshift.accurate.network import Network
+from binshift.arrays import FRAME_RATE, Ints, Mask, Spans, close_gaps, runs
+from binshift.model import Model
+from binshift.pipeline import diarize_recording
+from binshift.recording import Recording
+from binshift.segmentation import Segmentation, cut_pieces
+from binshift.speech.detector import SpeechSettings, decide
+
+
+@dataclass(frozen=True)
+class StretchSettings:
+    hop: int = 900  # frames between the network's windows of 1000
+    detector_share: float = 0.3  # the default detector's vote on speech and overlap
+    speech: SpeechSettings = SpeechSettings(threshold=0.4)
+    overlap_threshold: float = 0.5
+    change_cost: float = 10.0  # frames for which another local speaker must lead
+    pause: int = 50  # a longer pause ends a stretch
+    shortest: int = 30
+    longest: int = 600
+
+    def __post_init__(self) -> None:
+        if not (0 < self.hop <= 1000 and 0 < self.shortest <= self.longest):
+            raise ValueError("expected a hop from 1 to 1000, and 0 < shortest <= longest")
+
+
+@dataclass(frozen=True)
+class NetworkSegmenter:
+    network: Network
+    default: Model
+    settings: StretchSettings
+
+    def segment(self, recording: Recording) -> Segmentation:
+        if not len(recording.mfcc):
+            return self.default.segmenter.segment(recording)
+        assert recording.samples is not None
+        settings, share = self.settings, self.settings.detector_share
+        activity = local_activity(
+            self.network, recording.samples, len(recording.mfcc), settings.hop
+        )
+        counts = activity.counts()
+        votes = (1 - share) * np.stack([1 - counts[:, 0], counts[:, 2]], axis=1)
+        votes += share * self.default.detector.activity(recording.mfcc)
+        speech = decide(votes[:, 0], settings.speech)
+        overlap = speech & (votes[:, 1] > settings.overlap_threshold)
+        changes = np.union1d(
+            activity.changes(settings.change_cost), self._default_changes(recording, speech)
+        )
+        return Segmentation(speech, cut_stretches(speech, changes, settings), overlap)
+
+    def _default_changes(self, recording: Recording, speech: Mask) -> Ints:
+        pieces = cut_pieces(recording, speech, self.default.settings.pieces)
+        known = _Known(Segmentation(speech, pieces, np.zeros_like(speech)))
+        turns = diarize_recording(recording, replace(self.default, segmenter=known))
+        return np.array([round(turn.start * FRAME_RATE) - 1 for turn in turns], int)
+
+
+@dataclass(frozen=True)
+class _Known:
+    segmentation: Segmentation
+
+    def segment(self, recording: Recording) -> Segmentation:
+        return self.segmentation
+
+
+def cut_stretches(speech: Mask, changes: Ints, settings: StretchSettings) -> Spans:
+    """At long pauses, then at the changes that leave no stub, then evenly where still too long."""
+    stretches = []
+    for start, end in runs(close_gaps(speech, settings.pause)):
+        frames, cuts = start + np.flatnonzero(speech[start:end]), [0]
+        inside = changes[slice(*np.searchsorted(changes, [start, end]))]
+        for cut in np.searchsorted(frames, inside):
+            if cuts[-1] + settings.shortest <= cut <= len(frames) - settings.shortest:
+                cuts.append(cut)
+        for whole in np.split(frames, cuts[1:]):
+            parts = np.array_split(whole, -(-len(whole) // settings.longest))
+            stretches += [(part[0], part[-1] + 1) for part in parts]
+    return np.array(stretches, np.int64).reshape(-1, 2)

@@ -1,0 +1,32 @@
+#!/usr/bin/env python
+"""A network's embeddings of this job's share of the utterances in DIR, into OUT/vectors.JOB.ark."""
+
+import numpy as np
+
+from binshift.accurate.embedder import open_embedder
+from binshift.features.mfcc import mfcc
+from binshift.formats.archive import ArchiveWriter
+from binshift.formats.table import write_table
+from binshift.recipe import script
+from binshift.recipe.lists import UtteranceReader, by_source
+from binshift.recording import Recording
+
+
+def main() -> None:
+    parser = script.parser(__doc__, "dir", "out", jobs=True)
+    parser.add_argument("--embedder", required=True)
+    args = parser.parse_args()
+    embedder, reader, num_frames = open_embedder(args.embedder), UtteranceReader(args.dir), {}
+    stem = args.out / f"vectors.{args.job}"
+    with ArchiveWriter(f"{stem}.ark", f"{stem}.scp") as writer:
+        for group in script.progress(script.share(by_source(reader.datadir), args), "recordings"):
+            for utterance, samples in reader.read(group):
+                recording = Recording(mfcc(samples), samples)
+                whole = np.array([[0, len(recording.mfcc)]])
+                writer.write(utterance, embedder.embed(recording, whole)[0])
+                num_frames[utterance] = len(recording.mfcc)
+    write_table(args.out / f"utt2num_frames.{args.job}", num_frames)
+
+
+if __name__ == "__main__":
+    script.run(main)

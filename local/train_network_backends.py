@@ -1,0 +1,32 @@
+#!/usr/bin/env python
+"""PLDA for a network's embeddings in VECTORS, and untuned settings, into the folder TRAINED."""
+
+import numpy as np
+
+from binshift.accurate.embedder import open_embedder
+from binshift.accurate.load import AccurateSettings
+from binshift.embedding.backend import BackendSettings, train_backend
+from binshift.embedding.storage import write_backend
+from binshift.formats.archive import read_scp, write_ark
+from binshift.formats.config import write_config
+from binshift.formats.table import read_table
+from binshift.recipe import script
+
+
+def main() -> None:
+    parser = script.parser(__doc__, "vectors", "trained")
+    parser.add_argument("--embedder", required=True)
+    args = parser.parse_args()
+    settings = script.settings("network_backend", BackendSettings)
+    for band, name in (("wide", "train_network"), ("narrow", "train_network_phone")):
+        folder = args.vectors / band / name
+        vectors, speakers = dict(read_scp(folder / "ivector.scp")), read_table(folder / "utt2spk")
+        raw, labels = np.array(list(vectors.values())), [speakers[name] for name in vectors]
+        write_backend(args.trained / band, train_backend(raw, labels, settings))
+    write_config(args.trained / "accurate.conf", script.settings("accurate", AccurateSettings))
+    signature = open_embedder(args.embedder).signature()
+    write_ark(args.trained / "signature.ark", {"signature": signature})
+
+
+if __name__ == "__main__":
+    script.run(main)
