@@ -4,9 +4,12 @@
 import numpy as np
 
 from binshift.accurate.embedder import open_embedder
-from binshift.features.mfcc import mfcc
+from binshift.accurate.load import load_accurate
+from binshift.embedding.embedder import Embedder
+from binshift.features.mfcc import MfccSettings, mfcc
 from binshift.formats.archive import ArchiveWriter
 from binshift.formats.table import write_table
+from binshift.model import load_model
 from binshift.recipe import script
 from binshift.recipe.lists import UtteranceReader, by_source
 from binshift.recording import Recording
@@ -15,13 +18,20 @@ from binshift.recording import Recording
 def main() -> None:
     parser = script.parser(__doc__, "dir", "out", jobs=True)
     parser.add_argument("--embedder", required=True)
+    parser.add_argument("--model", help="give the joined vectors that --accurate uses with it")
     args = parser.parse_args()
-    embedder, reader, num_frames = open_embedder(args.embedder), UtteranceReader(args.dir), {}
+    embedder: Embedder
+    if args.model:
+        model = load_accurate(load_model(args.model), args.embedder)
+        embedder, features = model.voices(False).embedder, model.settings.mfcc
+    else:
+        embedder, features = open_embedder(args.embedder), MfccSettings()
+    reader, num_frames = UtteranceReader(args.dir), {}
     stem = args.out / f"vectors.{args.job}"
     with ArchiveWriter(f"{stem}.ark", f"{stem}.scp") as writer:
         for group in script.progress(script.share(by_source(reader.datadir), args), "recordings"):
             for utterance, samples in reader.read(group):
-                recording = Recording(mfcc(samples), samples)
+                recording = Recording(mfcc(samples, features), samples)
                 whole = np.array([[0, len(recording.mfcc)]])
                 writer.write(utterance, embedder.embed(recording, whole)[0])
                 num_frames[utterance] = len(recording.mfcc)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from binshift.accurate.activity import open_segmenter
 from binshift.accurate.embedder import NetworkEmbedder, open_embedder
+from binshift.accurate.joined import JoinedEmbedder
 from binshift.accurate.stretches import NetworkSegmenter, StretchSettings
 from binshift.clustering.settings import PoolSettings
 from binshift.embedding.storage import read_backend, read_entries
@@ -21,38 +22,31 @@ _SAME_WEIGHTS = 0.995  # the least cosine between the signatures of two exports
 
 @dataclass(frozen=True)
 class AccurateSettings:
+    heard_frames: int = 250  # the most of a stretch that the network embeds
     stretches: StretchSettings = StretchSettings()
     wide: DiarizationSettings = DiarizationSettings()
     narrow: DiarizationSettings = DiarizationSettings()
     pool: PoolSettings = PoolSettings()
 
 
-def load_accurate(
-    model: Model,
-    embedder: str | None = None,
-    segmenter: str | None = None,
-    folder: Path | None = None,
-) -> Model:
+def load_accurate(model: Model, embedder: str | None = None, segmenter: str | None = None) -> Model:
     """Each network is a file, a folder or a name on Hugging Face; None is the default one."""
     network = open_embedder(embedder)
-    return with_networks(model, network, find_trained(folder or model.folder, network), segmenter)
-
-
-def with_networks(
-    model: Model, embedder: NetworkEmbedder, trained: Path, segmenter: str | None = None
-) -> Model:
+    trained = find_trained(model.folder, network)
     settings = read_config(AccurateSettings, trained / "accurate.conf")
+    defaults = [model.voices(narrow) for narrow in (False, True)]
+    joined = JoinedEmbedder(
+        replace(network, max_frames=settings.heard_frames),
+        [read_backend(trained / band) for band in ("wide", "narrow")],
+        [voices.embedder for voices in defaults],
+        [voices.backend for voices in defaults],
+    )
 
     @cache
     def voices(narrow: bool) -> Voices:
-        band = "narrow" if narrow else "wide"
-        diarization: DiarizationSettings = getattr(settings, band)
-        return replace(
-            model.voices(narrow),
-            embedder=replace(embedder, max_frames=round(100 * diarization.heard_seconds)),
-            backend=read_backend(trained / band),
-            settings=diarization,
-        )
+        diarization = settings.narrow if narrow else settings.wide
+        backend = joined.backend(narrow)
+        return replace(defaults[narrow], embedder=joined, backend=backend, settings=diarization)
 
     return replace(
         model,

@@ -1,0 +1,143 @@
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from binshift.accurate.activity import Activity
+from binshift.accurate.embedder import open_embedder
+from binshift.accurate.joined import JoinedEmbedder
+from binshift.accurate.load import AccurateSettings, load_accurate
+from binshift.accurate.stretches import StretchSettings, cut_stretches
+from binshift.api import diarize
+from binshift.arrays import span_mask
+from binshift.cli.main import main
+from binshift.embedding.backend import train_backend
+from binshift.embedding.storage import read_backend, write_backend
+from binshift.formats.archive import write_ark
+from binshift.formats.audio import read_audio, write_wav
+from binshift.formats.config import read_config, write_config
+from binshift.formats.rttm import read_rttm
+from binshift.model import BUNDLED, load_model
+from binshift.scoring.der import score_recording
+
+EXPORT = Path.home() / ".cache/binshift/campplus.onnx"
+
+
+def random_backend(dim, seed):
+    rng = np.random.default_rng(seed)
+    raw = rng.normal(size=(40, dim)).repeat(5, axis=0) + rng.normal(size=(200, dim))
+    return train_backend(raw, np.arange(200) // 5)
+
+
+@pytest.fixture
+def tiny_model(tiny_embedder, segmenter, tmp_path):
+    """The bundled model with a backend for the tiny embedder, and that embedder's path."""
+    folder, network = shutil.copytree(BUNDLED, tmp_path / "model"), tiny_embedder()
+    trained = folder / "accurate/tiny"
+    for band in ("wide", "narrow"):
+        write_backend(trained / band, random_backend(24, 0))
+    write_config(trained / "accurate.conf", AccurateSettings())
+    write_ark(trained / "signature.ark", {"signature": open_embedder(network).signature()})
+    return folder, network
+
+
+@pytest.mark.parametrize("narrow", [False, True])
+def test_joined_scores_are_the_sum_of_the_parts(narrow):
+    class Fixed:
+        def __init__(self, dim):
+            self.raw = np.random.default_rng(dim).normal(size=(6, dim))
+
+        def embed(self, recording, spans, speech=None):
+            return self.raw
+
+    def scores(embedder, backend):
+        vectors = backend.transform(embedder.embed(None, None))
+        return backend.plda.scores(vectors, vectors)
+
+    network, defaults = Fixed(12), [Fixed(9), Fixed(7)]
+    own, others = [random_backend(12, 0), random_backend(12, 1)], [random_backend(9, 2)]
+    others.append(random_backend(7, 3))
+    joined = JoinedEmbedder(network, own, defaults, others)
+    expected = scores(network, own[narrow]) + scores(defaults[narrow], others[narrow])
+    assert scores(joined, joined.backend(narrow)) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_stretches_hold_every_frame_of_speech_once(seed):
+    rng, settings = np.random.default_rng(seed), StretchSettings()
+    speech = (rng.random(100) < 0.9).repeat(rng.integers(1, 90, 100))
+    stretches = cut_stretches(speech, np.unique(rng.integers(len(speech), size=9)), settings)
+    assert (np.diff(stretches.ravel()) >= 0).all()
+    assert span_mask(stretches, len(speech))[speech].all()
+    assert all(0 < speech[start:end].sum() <= settings.longest for start, end in stretches)
+
+
+def test_stretches_end_at_changes_but_leave_no_stub():
+    stretches = cut_stretches(np.ones(500, bool), np.array([5, 200, 210, 490]), StretchSettings())
+    assert stretches.tolist() == [[0, 200], [200, 500]]
+
+
+def test_a_change_is_found_once_and_a_flicker_not_at_all():
+    speakers = np.array(
+        [np.repeat([1, 2, 1, 2], [300, 4, 596, 100]), np.repeat([3, 1], [100, 900])]
+    )
+    activity = Activity(np.array([0, 800]), np.eye(7, dtype=np.float32)[speakers], 1800)
+    assert activity.changes(cost=10).tolist() == [900]
+
+
+def test_the_bundled_parts_can_be_read():
+    (trained,) = BUNDLED.glob("accurate/*")
+    assert read_config(AccurateSettings, trained / "accurate.conf") != AccurateSettings()
+    assert {read_backend(trained / band).mean.shape for band in ("wide", "narrow")} == {(192,)}
+
+
+def test_an_unknown_embedder_is_refused_with_the_remedy(tiny_embedder, tmp_path, capsys):
+    write_wav(tmp_path / "a.wav", np.zeros(16000, np.float32))
+    assert main(["diarize", "--embedder", tiny_embedder(), str(tmp_path / "a.wav")]) != 0
+    output, message = capsys.readouterr()
+    assert (output, message.count("\n")) == ("", 1)
+    assert "./run.sh --corpus CORPUS --embedder" in message
+
+
+def test_a_backend_is_found_by_the_weights_and_brings_its_settings(tiny_model, tiny_embedder):
+    folder, _ = tiny_model
+    settings = AccurateSettings(narrow=replace(AccurateSettings().narrow, bridge=77))
+    write_config(folder / "accurate/tiny/accurate.conf", settings)
+    model = load_accurate(load_model(folder), tiny_embedder("renamed.onnx"))
+    assert model.voices(True).settings.bridge == 77
+
+
+@pytest.mark.parametrize("samples", [1, 399, 8000, 400_000])
+def test_silence_has_no_turns(tiny_model, samples):
+    folder, network = tiny_model
+    silence = np.zeros(samples, np.float32)
+    assert diarize(silence, sample_rate=16000, model=folder, embedder=network) == []
+
+
+def test_a_given_count_is_met(tiny_model, shared):
+    folder, network = tiny_model
+    sound = read_audio(shared / "corpus/conversations/dev/room01.opus")[:320_000]
+    turns = diarize(sound, sample_rate=16000, model=folder, embedder=network, num_speakers=3)
+    assert len(turns.speakers) == 3
+
+
+@pytest.mark.skipif(not EXPORT.exists(), reason="needs the file from bench/export_campplus.py")
+def test_campplus_diarizes_a_conversation(segmenter, shared):
+    source = shared / "corpus/conversations/dev/room01.opus"
+    turns = diarize(source, embedder=str(EXPORT))
+    reference = read_rttm(source.with_suffix(".rttm"))["room01"]
+    assert score_recording(reference, turns, collar=0.25).der < 4
+
+
+def test_the_default_system_loads_nothing_that_could_reach_the_network():
+    code = (
+        "import sys, numpy, binshift;"
+        "binshift.diarize(numpy.zeros(16000, 'float32'), sample_rate=16000);"
+        "print({'huggingface_hub', 'onnxruntime'} & set(sys.modules))"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert done.stdout == "set()\n"
