@@ -2,25 +2,22 @@
 """Train the network that judges proposed changes, on dev records and conversations."""
 
 from binshift.change.judge import write_judge
-from binshift.change.refine import listen
 from binshift.model import load_model
 from binshift.recipe import script
 from binshift.recipe.changes import need
 from binshift.recipe.judge_training import learn_judge
-from binshift.recipe.refining import RefiningSettings, dev_names, read_labelled
+from binshift.recipe.refining import Labelled, RefiningSettings, dev_names, read_labelled
 
 
 def main() -> None:
     args = script.parser(__doc__, "data", "exp").parse_args()
     settings = script.settings("refine", RefiningSettings)
     model = load_model(need(args.exp / "model_parts", stage=7))
-    recordings = []
+    recordings: list[Labelled] = []
     for data_set, count in settings.train.by_set.items():
         names = dev_names(args.data / data_set, count, for_training=True)
-        for recording in read_labelled(args.data / data_set, names):
-            if cues := listen(recording.mfcc, model):
-                recordings.append((cues, recording.changes))
-    write_judge(args.exp / "tuned", learn_judge(recordings, settings.judge))
+        recordings += read_labelled(args.data / data_set, names)
+    write_judge(args.exp / "tuned", learn_judge(recordings, model, settings.judge))
 
 
 if __name__ == "__main__":

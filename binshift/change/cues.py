@@ -7,6 +7,7 @@ import numpy as np
 from binshift.arrays import FRAME_RATE, Floats, Ints, Spans
 from binshift.change.speech import CEPSTRA, Speech
 from binshift.clustering.scores import PldaScore
+from binshift.features.bandwidth import to_log_energies
 from binshift.recording import Recording
 
 if TYPE_CHECKING:
@@ -26,6 +27,9 @@ class Side(NamedTuple):
     moments: Floats  # of [1, the first cepstra]
     mean: Floats  # of all the cepstra
     variance: Floats
+    quiet: Floats  # the mean of the quietest frames, which shows the microphone and the room
+    loud: Floats
+    spread: Floats  # the deviation of each filter's log energy
     manner: Floats  # whether it is a voice at all: noise that passed as speech differs in these
 
 
@@ -38,10 +42,21 @@ class Cues:
         self._variety = _variety(speech.mfcc)
 
     def at(self, edges: Ints, chosen: Ints) -> Floats:
-        return self.between(edges[chosen - 1], edges[chosen], edges[chosen + 1])
+        """A row of cues for each chosen edge, between the edges next to it."""
+        usual = np.full(len(chosen), edges[-1] / (len(edges) - 1))
+        beyond = edges.take(chosen + 2, mode="clip") - edges.take(chosen - 2, mode="clip")
+        pace = np.log(np.column_stack([usual, beyond]) / FRAME_RATE)
+        sides = self._between(edges[chosen - 1], edges[chosen], edges[chosen + 1])
+        return np.column_stack([sides, pace, np.zeros((len(chosen), 2))]).astype(np.float32)
 
-    def between(self, starts: Ints, positions: Ints, ends: Ints) -> Floats:
-        """A row of cues for each boundary, given where the stretches on both sides of it end."""
+    def live(self, start: int, positions: Ints) -> Floats:
+        """The same where each position's right side is the latest speech, and may yet grow."""
+        starts, ends = (np.full_like(positions, edge) for edge in (start, len(self.speech)))
+        sides, recent = self._between(starts, positions, ends), (ends - positions) / FRAME_RATE
+        unknown_pace, is_live = np.zeros((len(positions), 2)), np.ones(len(positions))
+        return np.column_stack([sides, unknown_pace, is_live, recent]).astype(np.float32)
+
+    def _between(self, starts: Ints, positions: Ints, ends: Ints) -> Floats:
         starts, ends = np.maximum(starts, positions - HEARD), np.minimum(ends, positions + HEARD)
         both = self._describe_all(
             np.stack([np.append(starts, positions), np.append(positions, ends)], 1)
@@ -52,13 +67,14 @@ class Cues:
         cues = [
             *_voice_cues(short.voice, long.voice, self._voices.backend.plda.psi),
             *_spectrum_cues(short, long),
+            *_channel_cues(short, long),
             *self._boundary_cues(positions),
             *(np.log(side.length / FRAME_RATE) for side in (short, long)),
             short.manner,
             long.manner,
             np.full(len(positions), self._variety),
         ]
-        return np.column_stack(cues).astype(np.float32)
+        return np.column_stack(cues)
 
     def _describe_all(self, spans: Spans) -> Side:
         keys = [(start, end) for start, end in spans.tolist()]
@@ -69,12 +85,20 @@ class Cues:
         return Side(*map(np.array, zip(*(self._sides[key] for key in keys), strict=True)))
 
     def _boundary_cues(self, positions: Ints) -> list[Floats]:
-        """The pause, and how far the level and the detector's belief dip there."""
+        """The pause, the dips of the level and of the detector's belief, the spectrum's jump."""
         speech, last = self.speech, len(self.speech) - 1
         near, around = ((positions[:, None] + span).clip(0, last) for span in (_NEAR, _AROUND))
         dip = speech.mfcc[around, 0].max(axis=1) - speech.mfcc[near, 0].min(axis=1)
         pauses = speech.pauses(positions).clip(max=10 * FRAME_RATE)
-        return [pauses > 0, np.log1p(pauses / 20), dip, speech.probabilities[near].min(axis=1)]
+        before, after = np.split(speech.mfcc[near, 1:], 2, axis=1)
+        jump = _log_size((before - after).mean(axis=1))
+        return [
+            pauses > 0,
+            np.log1p(pauses / 20),
+            dip,
+            speech.probabilities[near].min(axis=1),
+            jump,
+        ]
 
 
 def first_guess(cues: Floats) -> Floats:
@@ -87,7 +111,9 @@ def _describe(speech: Speech, voice: Floats) -> Side:
     rows = np.ones((length, 1 + CEPSTRA))
     rows[:, 1:] = mfcc[:, :CEPSTRA]
     average = np.full(length, 1 / length, np.float32)
-    mean = average @ mfcc
+    mean, by_level = average @ mfcc, mfcc[mfcc[:, 0].argsort()]
+    quiet, loud = by_level[: length // 6 + 1].mean(axis=0), by_level[2 * length // 3 :].mean(axis=0)
+    spread = np.sqrt(average @ ((mfcc - mean) @ to_log_energies(len(mean))) ** 2)
     variance = average @ (mfcc - mean) ** 2 + 0.01
     manner = (
         average @ speech.probabilities,
@@ -96,7 +122,17 @@ def _describe(speech: Speech, voice: Floats) -> Side:
         np.abs(mfcc[1:, :8] - mfcc[:-1, :8]).sum() / length,  # how fast the spectrum moves
         np.abs(mfcc[:, 20:45]).sum() / length,  # its ripple, from the harmonics of the pitch
     )
-    return Side(np.float64(length), voice, rows.T @ rows, mean, variance, np.array(manner))
+    return Side(
+        np.float64(length),
+        voice,
+        rows.T @ rows,
+        mean,
+        variance,
+        quiet,
+        loud,
+        spread,
+        np.array(manner),
+    )
 
 
 def _voice_cues(x: Floats, y: Floats, psi: Floats) -> list[Floats]:
@@ -115,6 +151,19 @@ def _spectrum_cues(a: Side, b: Side) -> list[Floats]:
     means = (n * m / (n + m) * shift**2 / pooled)[:, 1:]
     distances = (ratio, variances.sum(axis=1), means.sum(axis=1))
     return [*(np.log(distance.clip(1)) for distance in distances), shift[:, 0], abs(shift[:, 0])]
+
+
+def _channel_cues(a: Side, b: Side) -> list[Floats]:
+    """How far the quiet and the loud frames differ in level, envelope and detail."""
+    parts = (slice(1), slice(1, CEPSTRA), slice(CEPSTRA, None))
+    differences = [
+        whole[:, part] for whole in (a.quiet - b.quiet, a.loud - b.loud) for part in parts
+    ]
+    return [_log_size(rows) for rows in (*differences, a.spread - b.spread)]
+
+
+def _log_size(rows: Floats) -> Floats:
+    return np.log((rows**2).sum(axis=1) / max(rows.shape[1], 1) + 0.01)
 
 
 def _cost(moments: Floats) -> Floats:

@@ -25,6 +25,8 @@ class Judge:
     layers: list[Floats]
 
     def __call__(self, cues: Floats) -> Floats:
+        if cues.shape[1] != len(self.centre):
+            raise BinshiftError(f"the model's {FILE_NAME} is from another version of binshift")
         standard = ((cues - self.centre) / self.scale).clip(-5, 5)  # it never guesses far afield
         return network.logits(self.layers, standard)[:, 0]
 

@@ -11,8 +11,10 @@ examples:
 import argparse
 import json
 import os
+import signal
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from binshift.cli import options
@@ -41,14 +43,31 @@ def run(args: argparse.Namespace) -> int:
     from binshift.streaming.stream import Stream
 
     stream = Stream(args.rate, model=args.model)
-    try:
+    with _interrupt_ends_input(sys.stdin.fileno()):
         for chunk in _whole_samples(sys.stdin.fileno()):
             _print(stream.push(np.frombuffer(chunk, "<i2")))
-    except KeyboardInterrupt:  # the usual end of a live stream, so the last turn is still due
         _print(stream.finish())
-        raise
-    _print(stream.finish())
     return 0
+
+
+@contextmanager
+def _interrupt_ends_input(descriptor: int) -> Iterator[None]:
+    """Ctrl-C is the usual end of a live stream, so it waits until the last turn is out."""
+    interrupted = False
+
+    def end_input(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        os.dup2(os.open(os.devnull, os.O_RDONLY), descriptor)
+        signal.signal(signal.SIGINT, before)
+
+    before = signal.signal(signal.SIGINT, end_input)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+    if interrupted:
+        raise KeyboardInterrupt
 
 
 def _whole_samples(descriptor: int) -> Iterator[bytes]:

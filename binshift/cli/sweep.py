@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
         scores = (*rates(curve[best]).values(), curve[default].f)
         table.append([f"{option} {best:g}", *(f"{score:.1f}" for score in scores)])
         points += [{"detector": name, "threshold": k, **rates(score)} for k, score in curve.items()]
-    print(format_columns(table))
+    print(format_columns(table), end="")
     if args.curves:
         write_tsv(args.curves, points)
     return int(len(trees) < len(references))

@@ -48,7 +48,11 @@ def section(data: Path, exp: Path) -> Section | None:
     ]
     best = "refined" if "refined" in systems.index else "ml"
     detail = f"{_name(best)} on spliced test records"
-    return Section("Change detection", blocks, [Headline("Change detection F", f"{systems.F[best]:.1f}%", detail)])
+    return Section(
+        "Change detection",
+        blocks,
+        [Headline("Change detection F", f"{systems.F[best]:.1f}%", detail)],
+    )
 
 
 def _offline(data: Path, exp: Path, tuned: ChangeSettings, systems: pd.DataFrame) -> list[Block]:

@@ -6,13 +6,13 @@ alter them, and neither memory nor work grows with the stream.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from binshift.arrays import FRAME_RATE, Floats, Ints
 from binshift.change.cues import Cues
-from binshift.change.judge import Judge
 from binshift.change.online import Decision
 from binshift.change.scan import best_split
 from binshift.change.speech import CEPSTRA, SHORTEST_PIECE, Speech, find_speech
@@ -44,7 +44,7 @@ class Spoken(NamedTuple):
 
 
 class TurnTracker:
-    def __init__(self, model: Model, judge: Judge, threshold: float) -> None:
+    def __init__(self, model: Model, judge: Callable[[Floats], Floats], threshold: float) -> None:
         self._model, self._judge, self._threshold = model, judge, threshold
         self._mfcc = np.empty((0, model.settings.mfcc.num_ceps), np.float32)
         self._first = 0  # the number of _mfcc's first frame
@@ -102,9 +102,11 @@ class TurnTracker:
         ]
         if not len(positions):
             return None
-        starts, ends = np.full_like(positions, start), np.full_like(positions, end)
-        odds = self._judge(Cues(speech, self._choose_voices()).between(starts, positions, ends))
+        odds = self._weigh(Cues(speech, self._choose_voices()), start, positions)
         return int(positions[odds.argmax()]) if odds.max() > self._threshold else None
+
+    def _weigh(self, cues: Cues, start: int, positions: Ints) -> Floats:
+        return self._judge(cues.live(start, positions))
 
     def _end_turn(self, end: int) -> list[Spoken]:
         """Give out the speech before this position."""
