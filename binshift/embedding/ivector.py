@@ -7,14 +7,15 @@ mean L⁻¹ Tᵀf. Both sums are one matrix product over a batch of pieces.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from numpy import uint64 as index  # unsigned, or numba checks every access for a negative index
 
-from binshift.arrays import Floats
+from binshift.arrays import Floats, Mask
 from binshift.embedding.ubm import Ubm
+from binshift.jit import kernel
 
 _BLOCK_FRAMES = 1024
 
@@ -54,18 +55,14 @@ class TotalVariability:
     def ivectors(self, statistics: Statistics) -> Floats:
         return self._posteriors(statistics)[0]
 
-    def _posteriors(self, statistics: Statistics) -> tuple[Floats, Floats, list[Floats]]:
-        """The means, Tᵀf, and the Cholesky factors of the precisions."""
+    def _posteriors(self, statistics: Statistics) -> tuple[Floats, Floats, Floats]:
+        """The means, Tᵀf, and the packed Cholesky factors of the precisions."""
         precisions = statistics.counts @ self._squares
         precisions[:, np.cumsum(np.arange(1, self.rank + 1)) - 1] += 1
         projections = statistics.first @ self.matrix.reshape(-1, self.rank)
-        means, factors = np.empty_like(projections), []
-        for piece, packed in enumerate(precisions):
-            factor, means[piece], _ = lapack.sposv(
-                _unpack(packed, self.rank), projections[piece], overwrite_a=True
-            )
-            factors.append(factor)
-        return means, projections, factors
+        means = projections.copy()
+        _solve(precisions, means)
+        return means, projections, precisions
 
 
 def initial_matrix(statistics: Statistics, rank: int, rng: np.random.Generator) -> TotalVariability:
@@ -85,13 +82,16 @@ def initial_matrix(statistics: Statistics, rank: int, rng: np.random.Generator) 
 
 def accumulate(model: TotalVariability, statistics: Statistics) -> dict[str, Floats]:
     """The E step. The statistics of several batches add up."""
+    from scipy.linalg import blas, lapack  # only training needs it, and it is slow to import
+
     means, projections, factors = model._posteriors(statistics)
     second = np.empty((len(means), model.rank * (model.rank + 1) // 2), np.float32)  # E[wwᵀ]
     gain = float((means * projections).sum(dtype=float)) / 2  # log-likelihood over the UBM's
-    for piece, factor in enumerate(factors):
+    for piece, packed in enumerate(factors):
+        factor = lapack.stpttr(model.rank, packed)[0]  # LAPACK reads the same layout as Cᵀ
         gain -= float(np.log(factor.diagonal()).sum())
         covariance = lapack.spotri(factor, overwrite_c=True)[0]
-        second[piece] = _pack(blas.ssyr(1, means[piece], a=covariance, overwrite_a=True))
+        second[piece] = lapack.strttp(blas.ssyr(1, means[piece], a=covariance, overwrite_a=True))[0]
     return {
         "weighted_second": statistics.counts.T @ second,
         "cross": statistics.first.T @ means,
@@ -113,15 +113,44 @@ def update(model: TotalVariability, statistics: dict[str, Floats]) -> TotalVaria
     return TotalVariability(np.array(blocks, np.float32))
 
 
-def _pack(matrix: Floats) -> Floats:
-    """The upper triangle, column by column: half the work in every product."""
-    return lapack.strttp(matrix)[0]
+@kernel
+def _solve(matrices: Floats, vectors: Floats) -> None:
+    """In place: each packed matrix becomes its Cholesky factor C, and each vector (CCᵀ)⁻¹ of it.
+
+    LAPACK does the same, but importing scipy takes longer than an hour's i-vectors.
+    """
+    rank = vectors.shape[1]
+    for piece in range(len(vectors)):
+        packed, x = matrices[piece], vectors[piece]
+        for i in range(rank):
+            row = packed[i * (i + 1) // 2 :]
+            for j in range(i + 1):
+                rest, above = row[j], index(j * (j + 1) // 2)
+                for k in range(index(j)):
+                    rest -= row[k] * packed[above + k]
+                row[j] = np.sqrt(rest) if j == i else rest / packed[above + index(j)]
+            rest = x[i]
+            for k in range(index(i)):
+                rest -= row[k] * x[k]
+            x[i] = rest / row[i]
+        for i in range(rank - 1, -1, -1):
+            row = packed[i * (i + 1) // 2 :]
+            solved = x[i] = x[i] / row[i]
+            for k in range(index(i)):
+                x[k] -= row[k] * solved
 
 
-def _unpack(packed: Floats, rank: int) -> Floats:
-    return lapack.stpttr(rank, packed)[0]
+@cache
+def _lower(rank: int) -> Mask:
+    return np.tri(rank, dtype=bool)
+
+
+def _pack(symmetric: Floats) -> Floats:
+    """The lower triangle, row by row: half the work in every product."""
+    return symmetric[_lower(len(symmetric))]
 
 
 def _symmetric(packed: Floats, rank: int) -> Floats:
-    upper = lapack.dtpttr(rank, packed)[0]
-    return np.triu(upper) + np.triu(upper, 1).T
+    matrix = np.empty((rank, rank))
+    matrix[_lower(rank)] = matrix.T[_lower(rank)] = packed
+    return matrix

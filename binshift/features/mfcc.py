@@ -13,7 +13,6 @@ from binshift.arrays import SAMPLE_RATE, Floats
 from binshift.features.spectrum import FFT_SIZE, STEP, WINDOW, filter_energies
 from binshift.jit import kernel
 
-
 _BLOCK_FRAMES = 1024  # a block's arrays stay in the processor's cache
 
 
@@ -36,12 +35,13 @@ class MfccSettings:
 
 @cache
 def filterbank(settings: MfccSettings) -> Floats:
-    """(filters, FFT bins)"""
-    from python_speech_features import get_filterbanks
-
-    return get_filterbanks(
-        settings.num_filters, FFT_SIZE, SAMPLE_RATE, settings.low_freq, settings.high_freq
-    )
+    """(filters, FFT bins): python_speech_features' triangles, without its import of scipy."""
+    low, high = 2595 * np.log10(1 + np.array([settings.low_freq, settings.high_freq]) / 700)
+    hertz = 700 * (10 ** (np.linspace(low, high, settings.num_filters + 2) / 2595) - 1)
+    corners = np.floor((FFT_SIZE + 1) * hertz / SAMPLE_RATE)[:, None]
+    left, top, right, bins = corners[:-2], corners[1:-1], corners[2:], np.arange(FFT_SIZE // 2 + 1)
+    rising, falling = (bins - left) / (top - left).clip(1), (right - bins) / (right - top).clip(1)
+    return np.where(bins < top, rising, falling).clip(0)
 
 
 def dct_matrix(size: int, num_ceps: int) -> Floats:
@@ -95,9 +95,14 @@ def mfcc(samples: Floats, settings: MfccSettings = MfccSettings()) -> Floats:
 @kernel
 def _transform(rows: Floats, matrix: Floats, out: Floats) -> None:
     """rows @ matrix. BLAS rounds differently with the number of rows, and so with the chunking."""
+    whole = len(matrix) - len(matrix) % 4
     for t in range(len(rows)):
         out[t] = 0
-        for k in range(len(matrix)):
-            value = rows[t, k]
+        for k in range(0, whole, 4):  # four at a time, for a quarter of the loads and stores
+            a, b, c, d = rows[t, k], rows[t, k + 1], rows[t, k + 2], rows[t, k + 3]
             for j in range(out.shape[1]):
-                out[t, j] += value * matrix[k, j]
+                near = a * matrix[k, j] + b * matrix[k + 1, j]
+                out[t, j] += near + c * matrix[k + 2, j] + d * matrix[k + 3, j]
+        for k in range(whole, len(matrix)):
+            for j in range(out.shape[1]):
+                out[t, j] += rows[t, k] * matrix[k, j]

@@ -185,7 +185,7 @@ def test_standard_input_and_a_short_start_up():
     expected = format_rttm("stdin", binshift.diarize("talk.wav"))  # also fills the kernels' cache
     printed, modules = imported_by("diarize", "-", input=Path("talk.wav").read_bytes())
     assert printed == expected
-    slow = {"pandas", "matplotlib", "onnxruntime", "tqdm", "numba.np.linalg", "scipy.signal"}
+    slow = {"pandas", "matplotlib", "onnxruntime", "tqdm", "numba.np.linalg", "scipy._lib._util"}
     assert not modules & slow
 
 
