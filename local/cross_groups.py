@@ -1,10 +1,12 @@
 #!/usr/bin/env python
 """Tune K on one group of recordings and test the on-line algorithm on the others (Table 3)."""
 
-from binshift.arrays import FRAME_RATE
+from binshift.arrays import FRAME_RATE, Floats
 from binshift.change.features import binseg_features, change_times
 from binshift.change.online import OnlineDetector, detect_online
 from binshift.change.statistics import STATISTICS
+from binshift.change.tree import GainTree
+from binshift.formats.archive import ScpTable
 from binshift.formats.datadir import read_datadir
 from binshift.recipe import script
 from binshift.recipe.changes import (
@@ -22,7 +24,10 @@ from binshift.scoring.sweep import best_threshold, rates, sweep
 def main() -> None:
     args = script.parser(__doc__, "data", "exp", jobs=True).parse_args()
     settings = script.settings("changes", ExperimentSettings)
-    groups, references, trees, tables = {}, {}, {}, {}
+    groups: dict[str, str] = {}
+    references: dict[str, Floats] = {}
+    trees: dict[str, GainTree] = {}
+    tables: dict[str, ScpTable] = {}
     for data_set in labelled_sets(args.data, settings):
         table = read_features(args.data / data_set)
         groups |= read_datadir(args.data / data_set).reco2group

@@ -84,7 +84,7 @@ class Cues:
                 self._sides[start, end] = _describe(self.speech[start:end], voice)
         return Side(*map(np.array, zip(*(self._sides[key] for key in keys), strict=True)))
 
-    def _boundary_cues(self, positions: Ints) -> list[Floats]:
+    def _boundary_cues(self, positions: Ints) -> list[np.ndarray]:
         """The pause, the dips of the level and of the detector's belief, the spectrum's jump."""
         speech, last = self.speech, len(self.speech) - 1
         near, around = ((positions[:, None] + span).clip(0, last) for span in (_NEAR, _AROUND))
@@ -123,7 +123,7 @@ def _describe(speech: Speech, voice: Floats) -> Side:
         np.abs(mfcc[:, 20:45]).sum() / length,  # its ripple, from the harmonics of the pitch
     )
     return Side(
-        np.float64(length),
+        np.array(length),
         voice,
         rows.T @ rows,
         mean,

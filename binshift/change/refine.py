@@ -60,7 +60,7 @@ def prune(speech: Speech, weigh: Weigh) -> np.ndarray:
     edges = np.array([0, *propose(speech), len(speech)])
     odds = np.full(len(edges), np.inf)  # the two ends stay
     stale = np.arange(1, len(edges) - 1)
-    nodes = []
+    nodes: list[tuple] = []
     for bar in _BARS:
         while True:
             if len(stale):

@@ -9,15 +9,14 @@ import numpy as np
 from binshift.arrays import Floats, Ints
 from binshift.errors import BinshiftError
 
-NODE = np.dtype(
-    [
-        ("position", np.int64),
-        ("start", np.int64),  # start and end bound the interval that the node splits
-        ("end", np.int64),
-        ("gain", np.float64),
-        ("path_gain", np.float64),  # the least gain from the root down: it lives while K is less
-    ]
-)
+_FIELDS = [
+    ("position", np.int64),
+    ("start", np.int64),  # start and end bound the interval that the node splits
+    ("end", np.int64),
+    ("gain", np.float64),
+    ("path_gain", np.float64),  # the least gain from the root down: it lives while K is less
+]
+NODE = np.dtype(_FIELDS)
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class GainTree:
 
     def to_matrix(self) -> Floats:
         """A row a node, below a first row that is filled with the threshold."""
-        return np.array([(self.threshold,) * len(NODE), *self.nodes.tolist()], np.float64)
+        return np.array([(self.threshold,) * len(_FIELDS), *self.nodes.tolist()], np.float64)
 
     @classmethod
     def from_matrix(cls, matrix: Floats) -> GainTree:

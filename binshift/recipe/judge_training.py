@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints
+from binshift.arrays import Floats, Ints, Mask
 from binshift.change.cues import Cues, first_guess
 from binshift.change.features import change_times
 from binshift.change.judge import Judge, train_judge
@@ -16,7 +16,7 @@ from binshift.scoring.changes import link_changes
 from binshift.speech.training import DetectorTraining
 from binshift.streaming.tracker import TurnTracker
 
-Examples = list[tuple[Floats, Floats]]  # batches of cues, and whether each row is a change
+Examples = list[tuple[Floats, Mask]]  # batches of cues, and whether each row is a change
 Rule = Callable[[Floats], Floats]
 
 _LIVE_TOLERANCE = 0.6  # seconds; the stream can't take a change back for a better one

@@ -166,10 +166,8 @@ def _conversations(exp: Path) -> list[Block]:
     counts = pd.concat(pd.read_csv(part, sep="\t") for part in parts)
     rows = []
     for (data_set, system), group in counts.groupby(["set", "system"]):
-        score, errors = (
-            kind(*(group[field.name].sum() for field in fields(kind)))
-            for kind in (ChangeScore, Errors)
-        )
+        score = ChangeScore(*(group[field.name].sum() for field in fields(ChangeScore)))
+        errors = Errors(*(group[field.name].sum() for field in fields(Errors)))
         der = errors.der if system == "stream" else np.nan
         rows.append({"set": data_set, "system": _name(str(system)), **rates(score), "DER": der})
     caption = (

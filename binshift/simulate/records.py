@@ -50,7 +50,7 @@ def splice_record(
         # Goals add up, so a turn that runs over shortens the next, and the mean holds.
         goal += rng.gamma(settings.turn_shape, settings.mean_turn_seconds / settings.turn_shape)
         start, utterances = now, spk2utt[speaker]
-        first = rng.integers(len(utterances))
+        first = int(rng.integers(len(utterances)))
         for utterance in (*utterances[first:], *utterances[:first]):  # neighbours share a session
             samples = sources[utterance]
             seconds = len(samples) / SAMPLE_RATE
