@@ -21,20 +21,25 @@ def over_cluster(
     A speaker may lie across two cells, so the caller must merge clusters afterwards.
     """
     labels = np.zeros(len(vectors), np.int64)
-    for cell in _cells(vectors, np.arange(len(vectors))):
+    for cell in cells(vectors, CELL_SIZE):
         found = mean_shift(vectors[cell], score, NearestBandwidth(k), merge_distance=merge_distance)
         labels[cell] = cell[found]
     return renumber(labels)
 
 
-def _cells(vectors: Floats, members: Ints) -> Iterator[Ints]:
-    """Halve the set across its widest direction until each part is small."""
-    if len(members) <= CELL_SIZE:
+def cells(vectors: Floats, size: int, members: Ints | None = None) -> Iterator[Ints]:
+    """Halve the set across its widest direction until no part is over `size`."""
+    members = np.arange(len(vectors)) if members is None else members
+    if len(members) <= size:
         yield members
         return
-    centred = vectors[members] - vectors[members].mean(axis=0)
+    for half in np.array_split(np.argsort(_along_widest(vectors[members]), kind="stable"), 2):
+        yield from cells(vectors, size, members[np.sort(half)])
+
+
+def _along_widest(vectors: Floats) -> Floats:
+    centred = vectors - vectors.mean(axis=0)
     along = centred[:, centred.var(axis=0).argmax()]
     for _ in range(POWER_STEPS):
         along = centred @ (np.sign(along) @ centred)
-    for half in np.array_split(np.argsort(along, kind="stable"), 2):
-        yield from _cells(vectors, members[np.sort(half)])
+    return along

@@ -67,7 +67,6 @@ def hold_back(seconds: Mapping[str, float], count: int) -> list[str]:
 
 
 def telephone_call(sounds: Sounds, settings: SegmentSettings, rng: np.random.Generator) -> Effects:
-    """A line and a noise for one segment. Were they the speaker's, they would give them away."""
+    """One line for all, and a noise for each segment: a speaker's own would give them away."""
     snr = round(rng.uniform(settings.lowest_snr, settings.highest_snr), 1)
-    channel = int(rng.integers(1 << 30))
-    return Effects(noise=sounds.pick_noise(rng), snr=snr, telephone=1, channel=channel)
+    return Effects(noise=sounds.pick_noise(rng), snr=snr, telephone=1)

@@ -1,0 +1,55 @@
+"""Joining clusters whose clips are each other's neighbours.
+
+A voice is no Gaussian. One that varies much is cut into clusters with distinct means, which PLDA
+won't merge; but along the cut their clips lie side by side, as those of two speakers don't.
+"""
+
+import numpy as np
+
+from binshift.arrays import Floats, Ints
+from binshift.clustering.groups import Clips
+from binshift.clustering.labels import renumber
+from binshift.clustering.neighbours import nearest
+from binshift.clustering.overcluster import cells
+from binshift.clustering.scores import PldaScore
+
+NEIGHBOURS = 12
+CELL_SIZE = 8192  # clips that are searched together
+PASSES = 4
+
+
+def join_touching(clips: Clips, labels: Ints, threshold: float, contact: float) -> Ints:
+    """Join pairs of clusters that touch each other most, and by more than `contact`."""
+    ends = _neighbour_pairs(clips, labels, threshold)
+    for _ in range(PASSES):
+        a, b, strength = _contacts(labels[ends], np.bincount(labels))
+        target, seen = np.arange(labels.max() + 1), np.zeros(labels.max() + 1, bool)
+        for pair in np.argsort(-strength, kind="stable")[: np.sum(strength > contact)]:
+            if not (seen[a[pair]] or seen[b[pair]]):
+                target[b[pair]] = a[pair]
+            seen[a[pair]] = seen[b[pair]] = True
+        labels = renumber(target[labels])
+    return labels
+
+
+def _neighbour_pairs(clips: Clips, labels: Ints, threshold: float) -> Ints:
+    """(2, pairs): clips, and those of their nearest in other clusters that pass the threshold."""
+    score, pairs = PldaScore(clips.psi), []
+    sums, weights = clips.totals(labels)
+    for cell in cells((sums / weights[:, None]).astype(np.float32)[labels], CELL_SIZE):
+        vectors = clips.vectors[cell]
+        found, scores = nearest(score.left(vectors), score.right(vectors), NEIGHBOURS + 1)
+        rows, places = np.nonzero(
+            (scores > threshold) & (labels[cell, None] != labels[cell[found]])
+        )
+        pairs.append(cell[np.stack([rows, found[rows, places]])])
+    return np.concatenate(pairs, axis=1)
+
+
+def _contacts(ends: Ints, sizes: Ints) -> tuple[Ints, Ints, Floats]:
+    """Pairs of clusters, and their links as a share of those that two random halves would have."""
+    low, high = np.sort(ends[:, ends[0] != ends[1]], axis=0)
+    pairs, links = np.unique(low * len(sizes) + high, return_counts=True)
+    a, b = np.divmod(pairs, len(sizes))
+    expected = 2 * sizes[a] * sizes[b] * np.minimum(1, NEIGHBOURS / (sizes[a] + sizes[b]))
+    return a, b, links / expected

@@ -1,0 +1,77 @@
+"""One label for a person in all the recordings of a collection."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from binshift.arrays import FRAME_RATE, Floats, Ints, Mask, Spans, lengths, runs, span_mask
+from binshift.clustering.groups import merge_groups
+from binshift.clustering.pool import weigh_clips
+from binshift.clustering.prints import Prints, common_space, embed_both_bands
+from binshift.model import Model
+from binshift.recording import Recording
+from binshift.turns import Turns
+
+PIECE_FRAMES = 300  # about what PLDA was trained on
+PIECES = 20  # a speaker; more adds little, since they all share one sitting
+
+
+@dataclass(frozen=True, eq=False)
+class VoicePrints:
+    """Embeddings of a few pieces of each speaker of one recording."""
+
+    speakers: list[str]
+    owners: Ints  # of each piece, as an index into `speakers`
+    seconds: Floats
+    prints: Prints | None  # None if nobody speaks
+
+
+def voice_prints(recording: Recording, turns: Turns, model: Model) -> VoicePrints:
+    size = len(recording.mfcc)
+    if not turns or not size:
+        return VoicePrints(turns.speakers, np.zeros(0, int), np.zeros(0), None)
+    talking = [span_mask(_spans(turns, speaker, size), size) for speaker in turns.speakers]
+    voices = sum(mask.astype(np.int16) for mask in talking)
+    pieces = [_pieces(alone if (alone := mask & (voices == 1)).any() else mask) for mask in talking]
+    spans = np.concatenate(pieces)
+    owners = np.repeat(np.arange(len(pieces)), [len(own) for own in pieces])
+    prints = embed_both_bands(recording, spans, np.asarray(voices) > 0, model)
+    return VoicePrints(turns.speakers, owners, lengths(spans) / FRAME_RATE, prints)
+
+
+def link_speakers(recordings: Sequence[VoicePrints], model: Model) -> list[dict[str, str]]:
+    """For each recording, its speakers' new labels. No two of one recording get the same."""
+    counts = [len(one.speakers) for one in recordings]
+    prints = [one.prints for one in recordings if one.prints]
+    people = np.arange(sum(counts))
+    if len(prints) > 1:
+        vectors, psi, narrow = common_space(prints, model)
+        firsts = np.cumsum([0, *counts[:-1]])
+        owners = np.concatenate([r.owners + n for r, n in zip(recordings, firsts, strict=True)])
+        seconds = np.concatenate([one.seconds for one in recordings])
+        sources = np.repeat(np.arange(len(counts)), counts)
+        clips, settings = weigh_clips(vectors, psi, seconds), model.settings.pool.band(narrow)
+        merged = merge_groups(clips, owners, settings.drift, settings.first_threshold, sources)
+        people[owners] = merged
+    names = iter(f"speaker{number + 1}" for number in people)
+    return [{speaker: next(names) for speaker in one.speakers} for one in recordings]
+
+
+def _spans(turns: Turns, speaker: str, size: int) -> Spans:
+    """A speaker's turns in frames, at least one frame each."""
+    times = np.array([turn[:2] for turn in turns if turn.speaker == speaker])
+    starts, ends = (times * FRAME_RATE).round().astype(int).T
+    starts = starts.clip(0, size - 1)
+    return np.column_stack([starts, np.maximum(ends, starts + 1)])
+
+
+def _pieces(mask: Mask) -> Spans:
+    """Long pieces first, and among those, from all through the recording."""
+    cuts = [
+        (at, min(at + PIECE_FRAMES, end))
+        for start, end in runs(mask)
+        for at in range(start, end, PIECE_FRAMES)
+    ]
+    spans = np.random.default_rng(0).permutation(np.array(cuts))
+    return spans[np.sort(np.argsort(-lengths(spans), kind="stable")[:PIECES])]

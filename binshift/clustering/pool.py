@@ -1,0 +1,69 @@
+"""The default clusterer for a pool of clips: one setting, however many speakers there are.
+
+Mean shift finds small, pure clusters. Then, in rounds, PLDA is adapted to the pool, clusters are
+merged, and clips are moved to the cluster that predicts them best.
+"""
+
+import numpy as np
+
+from binshift.arrays import Floats, Ints
+from binshift.clustering.contact import join_touching
+from binshift.clustering.groups import Clips, merge_groups, reassign
+from binshift.clustering.overcluster import over_cluster
+from binshift.clustering.scores import PldaScore
+from binshift.clustering.settings import BandSettings
+from binshift.embedding.plda import diagonalise
+
+START_NEIGHBOURS = 5
+CAUTIOUS_ROUNDS, LATER_ROUNDS = 2, 3
+SMALL = 3  # clips
+TRAINED_SECONDS = 2.5  # PLDA's unit of variance is that of a clip this long
+FADING = 0.8  # the part of that variance that falls as a clip gets longer
+TRAINED_CLIPS = 200  # the trained covariance counts as much as this many of the pool's clips
+
+
+def cluster_pool(
+    vectors: Floats, psi: Floats, settings: BandSettings, seconds: Floats | None = None
+) -> Ints:
+    """A speaker for each vector in PLDA's diagonal space, numbered in order of appearance."""
+    if len(vectors) < 2:
+        return np.zeros(len(vectors), np.int64)
+    given = weigh_clips(vectors, psi, seconds)
+    labels = over_cluster(given.vectors, PldaScore(psi), START_NEIGHBOURS)
+    clips, threshold = given, settings.first_threshold
+    for number in range(CAUTIOUS_ROUNDS + LATER_ROUNDS):
+        if number >= CAUTIOUS_ROUNDS:
+            threshold = settings.threshold + settings.discount * np.log(_small_share(labels))
+        labels = merge_groups(clips, labels, settings.drift, threshold)
+        labels = reassign(clips, labels, settings.drift, threshold)
+        if number >= CAUTIOUS_ROUNDS:
+            labels = join_touching(clips, labels, settings.neighbour_threshold, settings.contact)
+        clips = adapt(given, labels)
+    return reassign(clips, labels, settings.drift, threshold)
+
+
+def weigh_clips(vectors: Floats, psi: Floats, seconds: Floats | None) -> Clips:
+    """Short clips scatter more, and count for less."""
+    relative = np.ones(len(vectors)) if seconds is None else seconds.clip(0.2) / TRAINED_SECONDS
+    weights = 1 / (1 - FADING + FADING / relative)
+    return Clips(np.ascontiguousarray(vectors, np.float32), weights.astype(np.float32), psi)
+
+
+def adapt(clips: Clips, labels: Ints) -> Clips:
+    """The clips under a PLDA whose within-speaker covariance has learnt from these clusters.
+
+    The between-speaker one stays as trained: learnt too, it would confirm every wrong split.
+    """
+    sums, weights = clips.totals(labels)
+    residuals = (sums / weights[:, None]).astype(np.float32)[labels] - clips.vectors
+    residuals *= np.sqrt(clips.weights)[:, None]
+    scatter = residuals.T @ residuals + TRAINED_CLIPS * np.eye(len(clips.psi))
+    within = scatter / (len(labels) - len(weights) + TRAINED_CLIPS)
+    plda = diagonalise(np.zeros(len(within)), np.diag(clips.psi), within)
+    return Clips(clips.vectors @ plda.transform.T.astype(np.float32), clips.weights, plda.psi)
+
+
+def _small_share(labels: Ints) -> float:
+    """Where few clips are in small clusters, a stray one is unlikely to be a new speaker."""
+    sizes = np.bincount(labels)
+    return float(sizes[sizes <= SMALL].sum() + 1) / (len(labels) + 1)

@@ -1,0 +1,101 @@
+"""Stage 8 for one band: each system is tuned on dev and then run on test."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+
+import numpy as np
+
+from binshift.clustering.settings import BandSettings, PoolSettings
+from binshift.embedding.backend import Backend, BackendSettings, train_backend
+from binshift.embedding.storage import read_backend
+from binshift.recipe import script
+from binshift.recipe.default_pool import cluster_by_default, tune_default
+from binshift.recipe.pools import (
+    SUFFIXES,
+    ClusteringSettings,
+    Pool,
+    Row,
+    Segments,
+    draw_pools,
+    read_segments,
+    score_runs,
+)
+from binshift.recipe.talk import System, tune_and_test
+
+
+@dataclass(frozen=True)
+class Experiments:
+    vectors: Path  # BAND/SET/SCP below it
+    scp: str
+    backends: Path
+    band: str
+    settings: ClusteringSettings
+
+    def run_talk(self, system: System) -> Iterator[Row]:
+        settings, dev, test = self.settings, self._dev, self._test
+        if system.long_training:
+            backend = self._train(self._read("train_long"))
+            dev, test = Pool(dev.segments, backend), Pool(test.segments, backend)
+        sizes = settings.sizes if system.every_size else ()
+        for size in sorted({*sizes, settings.comparison_size}):
+            if pools := draw_pools(test, size, settings.draws):
+                source = dev if system.long_training else self._tuning_source(size)
+                tuning = draw_pools(source, min(size, source.segments.population), settings.draws)
+                curve = size == settings.comparison_size
+                for row in tune_and_test(system, tuning, pools, settings, curve):
+                    yield {"pool": "even", **row, "speakers": size}
+
+    def tune_default(self) -> BandSettings:
+        kinds = []
+        for size, skewed in self._kinds(self.settings.tuning_sizes):
+            source = self._tuning_source(size)
+            size = min(size, source.segments.population)
+            kinds.append(draw_pools(source, size, self.settings.tuning_draws, skewed))
+        start = PoolSettings().band(self.band == "narrow")
+        return tune_default(kinds, start, self.settings.tuning_passes)
+
+    def run_default(self, tuned: BandSettings) -> Iterator[Row]:
+        for size, skewed in self._kinds(self.settings.sizes):
+            pools = draw_pools(self._test, size, self.settings.draws, skewed)
+            labels = {"pool": "skewed" if skewed else "even", "split": "test", "value": ""}
+            for row in score_runs(pools, partial(cluster_by_default, settings=tuned)):
+                yield {**labels, "chosen": True, **row}
+
+    def _kinds(self, sizes: tuple[int, ...]) -> list[tuple[int, bool]]:
+        return [(n, False) for n in sizes] + [(n, True) for n in self.settings.skewed_sizes]
+
+    def _tuning_source(self, size: int) -> Pool:
+        return self._dev if size <= self._dev.segments.population else self._dev_and_held
+
+    @cached_property
+    def _dev(self) -> Pool:
+        return Pool(
+            self._read(f"dev{SUFFIXES[self.band]}"), read_backend(self.backends / self.band)
+        )
+
+    @cached_property
+    def _test(self) -> Pool:
+        return Pool(self._read(f"test{SUFFIXES[self.band]}"), self._dev.backend)
+
+    @cached_property
+    def _dev_and_held(self) -> Pool:
+        """With a backend trained without the held speakers, at any speed."""
+        names = f"held{SUFFIXES[self.band]}", "train_short"
+        if not all((self.vectors / self.band / name / self.scp).exists() for name in names):
+            return self._dev
+        held, train = map(self._read, names)
+        if not held.population:
+            return self._dev
+        people = [re.sub(r"^sp\d+-|-sp\d+$", "", voice) for voice in train.speakers]
+        backend = self._train(train[~np.isin(people, np.unique(held.speakers))])
+        return Pool(self._dev.segments + held, backend)
+
+    def _read(self, name: str) -> Segments:
+        return read_segments(self.vectors / self.band / name / self.scp)
+
+    def _train(self, segments: Segments) -> Backend:
+        settings = script.settings("backend", BackendSettings)
+        return train_backend(segments.raw, segments.speakers, settings)
