@@ -13,7 +13,7 @@ from binshift.speech.detector import SpeechDetector, decide
 
 SHORTEST_PIECE = 40  # frames
 CEPSTRA = 13  # from c0: on speech alone the level helps
-_LOW_THRESHOLD = 48.0  # a proposal every half second or so
+_LOW_THRESHOLD = 60.0  # about a proposal a second; more cost time and find no more
 _WINDOW = 60 * FRAME_RATE
 
 

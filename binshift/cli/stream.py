@@ -1,7 +1,7 @@
 """Follow the speakers of live audio: mono 16-bit PCM in, a line of JSON for each event out.
 
   {"type": "turn", "start": 0.31, "end": 6.02, "speaker": "speaker1"}
-  {"type": "change", "time": 6.2, "decided": 8.0}
+  {"type": "change", "time": 6.2, "decided": 7.5}
 
 examples:
   arecord -q -t raw -f S16_LE -r 16000 -c 1 | binshift stream

@@ -1,4 +1,4 @@
-"""Cuts live features into turns: once a second, BinSeg proposes a change and the judge rules.
+"""Cuts live features into turns: at each tick, BinSeg proposes a change and the judge rules.
 
 Decisions fall on a fixed grid of frames and see fixed stretches of the past. So chunk sizes can't
 alter them, and neither memory nor work grows with the stream.
@@ -23,10 +23,10 @@ from binshift.recording import Recording
 if TYPE_CHECKING:
     from binshift.model import Model, Voices
 
-_TICK = FRAME_RATE
+_TICK = 150  # frames; work falls with it, and half of it adds to the delay
 _LOOK_BACK, _LOOK_AHEAD = 2 * FRAME_RATE, 20  # the speech detector's context
 _MEMORY = 30 * FRAME_RATE  # of speech
-_COMPARED = 8 * FRAME_RATE  # the most speech that is searched for a change
+_COMPARED = 6 * FRAME_RATE  # the most speech that is searched for a change
 _LATEST = 4 * FRAME_RATE  # older speech has been ruled on
 _EARLIEST = 80  # the speech after a change that it takes to announce it
 _PAUSE = FRAME_RATE  # of silence at a tick, which ends a turn
