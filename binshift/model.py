@@ -12,18 +12,18 @@ from binshift.change.settings import ChangeSettings, RefineSettings, StreamSetti
 from binshift.clustering.conversation import GroupingSettings
 from binshift.clustering.settings import PoolSettings
 from binshift.embedding.backend import Backend
-from binshift.embedding.embedder import Embedder, IvectorEmbedder
+from binshift.embedding.embedder import Embedder, FusedEmbedder
 from binshift.embedding.frames import Band, FrontEnd
-from binshift.embedding.storage import read_backend, read_ubm, read_variability
+from binshift.embedding.storage import read_backend, read_extractors
 from binshift.embedding.ubm import Ubm
 from binshift.errors import BinshiftError
 from binshift.features.bandwidth import is_narrow
 from binshift.features.mfcc import MfccSettings
 from binshift.formats.config import read_config, read_options
+from binshift.neural.storage import read_layers
 from binshift.refinement.resegment import ResegmentSettings
 from binshift.segmentation import BinsegSegmenter, PieceSettings, Segmenter
 from binshift.speech.detector import SpeechDetector, SpeechSettings
-from binshift.speech.storage import read_detector
 
 BUNDLED = Path(__file__).parent / "bundled"
 FORMAT_VERSION = 1
@@ -92,17 +92,16 @@ def load_model(folder: str | Path | None = None) -> Model:
     """A model that the recipe exported; by default the one in the package."""
     folder = BUNDLED if folder is None else Path(folder)
     settings = _read_settings(folder)
-    detector = read_detector(folder / "speech.ark", settings.speech)
+    detector = SpeechDetector(read_layers(folder / "speech.ark"), settings.speech)
 
     @cache
     def voices(narrow: bool) -> Voices:
         parts = folder / ("narrow" if narrow else "wide")
         band = settings.narrow if narrow else settings.wide
-        front, ubm = FrontEnd(settings.mfcc, band.frames), read_ubm(parts)
-        if ubm.means.shape[1] != band.frames.num_ceps + band.frames.num_deltas:
-            raise BinshiftError(f"{parts / 'ubm.ark'}: doesn't fit the features in model.conf")
-        embedder = IvectorEmbedder(front, ubm, read_variability(parts, ubm))
-        return Voices(embedder, read_backend(parts), front, ubm, band.diarization)
+        extractors = read_extractors(parts, FrontEnd(settings.mfcc, band.frames))
+        embedder = FusedEmbedder(extractors, read_backend(parts / "ivector"))
+        backend = read_backend(parts)
+        return Voices(embedder, backend, extractors.front, extractors.ubm, band.diarization)
 
     return Model(folder, settings, detector, BinsegSegmenter(detector, settings.pieces), voices)
 

@@ -4,19 +4,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Floats, Ints, Spans, frames_in, lengths
-from binshift.clustering.conversation import SpeakerCount, group_pieces, piece_scores
+from binshift.arrays import FRAME_RATE, Ints, Spans, frames_in, lengths
+from binshift.clustering.conversation import Pieces, SpeakerCount, group_pieces
+from binshift.embedding.xvector import unit
 from binshift.errors import BinshiftError
 from binshift.model import DiarizationSettings, Model, Voices
 from binshift.recording import Recording
 from binshift.refinement.resegment import NOBODY, resegment
-from binshift.refinement.turns import bridge_pauses, second_speakers, to_turns
+from binshift.refinement.turns import absorb_slivers, bridge_pauses, second_speakers, to_turns
 from binshift.segmentation import Segmentation
 from binshift.turns import Turns
 
 __all__ = ["SpeakerCount", "diarize_recording"]
 
 _SHORTEST_SPEAKER = 20  # frames
+_PARTING_PAUSE = 30  # frames; after this long the next speaker is anyone's guess
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,7 @@ class Analysis:
     recording: Recording
     segmentation: Segmentation
     narrow: bool
-    vectors: Floats
-    seconds: Floats  # of speech behind each vector
+    pieces: Pieces
 
 
 def diarize_recording(
@@ -40,32 +41,32 @@ def diarize_recording(
 
 def analyse(recording: Recording, model: Model, count: SpeakerCount = SpeakerCount()) -> Analysis:
     segmentation = model.segmenter.segment(recording)
-    speech = segmentation.speech
     if count.minimum > max(1, len(segmentation.pieces)):
         segmentation = replace(segmentation, pieces=_more_pieces(segmentation, count.minimum))
-    pieces, narrow = segmentation.pieces, model.is_narrow(recording.mfcc, speech)
-    if not len(pieces):
-        return Analysis(recording, segmentation, narrow, np.empty((0, 0)), np.empty(0))
-    voices = model.voices(narrow)
-    raw = voices.embedder.embed(recording, pieces, speech & ~segmentation.overlap)
-    spoken = np.diff(np.append(0, np.cumsum(speech))[pieces])[:, 0].clip(1)
+    speech, spans = segmentation.speech, segmentation.pieces
+    narrow = model.is_narrow(recording.mfcc, speech)
+    voices, vectors = model.voices(narrow), np.empty((0, 0))
+    if len(spans):
+        raw = voices.embedder.embed(recording, spans, speech & ~segmentation.overlap)
+        vectors = unit(raw - voices.backend.mean)
+    spoken = np.diff(np.append(0, np.cumsum(speech))[spans])[:, 0].clip(1)
     seconds = np.minimum(spoken / FRAME_RATE, voices.settings.heard_seconds)
-    return Analysis(recording, segmentation, narrow, voices.backend.transform(raw), seconds)
+    pauses = spans[:, 0] - np.append(0, spans[:, 1])[:-1]
+    joined = np.interp(pauses, [0, _PARTING_PAUSE], [1, 0])
+    return Analysis(recording, segmentation, narrow, Pieces(vectors, seconds, joined))
 
 
 def find_turns(
     analysis: Analysis, voices: Voices, settings: DiarizationSettings, count: SpeakerCount
 ) -> Turns:
-    if not len(analysis.vectors):
-        return Turns()
     segmentation = analysis.segmentation
-    pieces = (analysis.vectors, analysis.seconds, voices.backend.plda.psi, settings.grouping)
-    labels = group_pieces(*pieces, count)
-    frames = resegment(
-        analysis.recording.mfcc, segmentation, labels, piece_scores(*pieces, labels),
-        voices.front, voices.ubm, settings.resegment,
-    )  # fmt: skip
-    frames = bridge_pauses(_keep_count(frames, segmentation, labels, count), settings.bridge)
+    if not len(segmentation.pieces):
+        return Turns()
+    grouping = group_pieces(analysis.pieces, settings.grouping, count)
+    mfcc = analysis.recording.mfcc
+    frames = resegment(mfcc, segmentation, grouping, voices.front, voices.ubm, settings.resegment)
+    frames = _keep_count(absorb_slivers(frames), segmentation, grouping.labels, count)
+    frames = bridge_pauses(frames, settings.bridge)
     return to_turns(frames, second_speakers(frames, segmentation.overlap))
 
 

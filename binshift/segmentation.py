@@ -29,10 +29,10 @@ class Segmenter(Protocol):
 
 @dataclass(frozen=True)
 class PieceSettings:
-    threshold: float = 50.0  # BinSeg's K: low, for a false change costs little and a miss much
-    shortest: int = 30  # frames, for a piece that BinSeg cuts
-    longest: int = 250
-    pause: int = 20  # a longer pause ends a piece
+    threshold: float = 56.0  # BinSeg's K: low, for a false change costs little and a miss much
+    shortest: int = 45  # frames, for a piece that BinSeg cuts
+    longest: int = 220
+    pause: int = 25  # a longer pause ends a piece
     overlap_threshold: float = 0.6
 
 

@@ -28,10 +28,10 @@ def main() -> None:
     source, utt2spk, effects = {}, {}, {}
     for speaker, speed, condition in product(train.spk2utt, settings.speeds, settings.conditions):
         # Another speed is another voice. A speaker keeps one channel through a copy, as in a talk.
-        voice = speaker if speed == 1 else f"{speaker}-sp{round(speed * 100):03d}"
+        voice = speaker if speed == 1 else f"sp{round(speed * 100):03d}-{speaker}"
         channel = random_effects(condition, speed, sounds, generator("augment", voice, condition))
         for utterance in train.spk2utt[speaker]:
-            copy = f"{speaker}-sp{round(speed * 100):03d}-{condition}-{utterance}"
+            copy = f"{voice}-{condition}-{utterance}"
             source[copy], utt2spk[copy], effects[copy] = utterance, voice, channel
     if train.segments:
         copies = DataDir(train.wav, utt2spk, {c: train.segments[u] for c, u in source.items()})

@@ -1,24 +1,46 @@
 #!/usr/bin/env python
-"""PCA, whitening and PLDA for each band, from the i-vectors of the short training segments."""
+"""For one band: the i-vectors' PCA, whitening and PLDA, then the same for the fused embeddings."""
+
+from pathlib import Path
 
 import numpy as np
 
-from binshift.embedding.backend import BackendSettings, train_backend
+from binshift.arrays import Floats
+from binshift.embedding.backend import Backend, Backends, train_backend
+from binshift.embedding.embedder import fuse
 from binshift.embedding.storage import write_backend
-from binshift.formats.archive import read_scp
+from binshift.formats.archive import read_scp, write_ark
 from binshift.formats.table import read_table
 from binshift.recipe import script
 from binshift.recipe.training import BANDS
 
 
+def read_matrix(path: Path) -> Floats:
+    return np.array([vector for _, vector in read_scp(path)])
+
+
+def write_fused(folder: Path, ivectors: Floats, backend: Backend) -> Floats:
+    fused = fuse(ivectors, read_matrix(folder / "xvector.scp"), backend)
+    named = dict(zip(read_table(folder / "utt2spk"), fused, strict=True))
+    write_ark(folder / "embedding.ark", named, folder / "embedding.scp")
+    return fused
+
+
 def main() -> None:
-    exp = script.parser(__doc__, "exp").parse_args().exp
-    settings = script.settings("backend", BackendSettings)
-    for band in BANDS:
-        folder = exp / "ivectors" / band / "train_short"
-        vectors, speakers = dict(read_scp(folder / "ivector.scp")), read_table(folder / "utt2spk")
-        raw, labels = np.array(list(vectors.values())), [speakers[name] for name in vectors]
-        write_backend(exp / "model_parts" / band, train_backend(raw, labels, settings))
+    args = script.parser(__doc__, "exp", jobs=True).parse_args()
+    settings = script.settings("backend", Backends)
+    for band in script.share(BANDS, args):
+        train, parts = args.exp / "ivectors" / band / "train_short", args.exp / "model_parts" / band
+        speakers = list(read_table(train / "utt2spk").values())
+        ivectors = read_matrix(train / "ivector.scp")
+        write_backend(
+            parts / "ivector", backend := train_backend(ivectors, speakers, settings.ivector)
+        )
+        fused = write_fused(train, ivectors, backend)
+        write_backend(parts, train_backend(fused, speakers, settings.fused))
+        for folder in train.parent.iterdir():
+            if not folder.name.startswith("train_"):
+                write_fused(folder, read_matrix(folder / "ivector.scp"), backend)
 
 
 if __name__ == "__main__":

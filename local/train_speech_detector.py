@@ -1,13 +1,12 @@
 #!/usr/bin/env python
 """Train the speech detector on the conversations in DIR, and write its layers to OUT."""
 
-import numpy as np
-
 from binshift.formats.archive import read_scp
 from binshift.formats.rttm import read_rttm
+from binshift.neural.storage import write_layers
 from binshift.recipe import script
+from binshift.recipe.training import last_model
 from binshift.seeding import generator
-from binshift.speech.storage import write_detector
 from binshift.speech.training import DetectorTraining, train_detector, training_set
 from binshift.turns import Turns
 
@@ -20,12 +19,8 @@ def main() -> None:
         (mfcc, turns.get(name, Turns()).speaking(len(mfcc)))
         for name, mfcc in read_scp(args.dir / "feats.scp")
     )
-    losses = []
-    for loss, layers in train_detector(inputs, targets, settings, generator("speech detector")):  # noqa: B007
-        losses.append(loss)
-        if len(losses) % 500 == 0:
-            print(f"update {len(losses)}/{settings.updates}: loss {np.mean(losses[-500:]):.4f}")
-    write_detector(args.out, layers)
+    updates = train_detector(inputs, targets, settings, generator("speech detector"))
+    write_layers(args.out, last_model(updates, settings.updates))
 
 
 if __name__ == "__main__":

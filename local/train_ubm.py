@@ -25,7 +25,7 @@ class UbmSettings:
 def start(speech: training.TrainingSpeech, band: str, settings: UbmSettings) -> ubm.Ubm:
     """Many quick iterations on a sample that fits in memory, as Kaldi starts its UBM."""
     pieces = speech.sample(band, settings.start_frames)
-    frames = np.concatenate([piece.frames for piece in pieces])
+    frames = np.concatenate([piece.frames() for piece in pieces])
     model = ubm.initial_ubm(frames, settings.components, generator("ubm", band))
     for _ in range(settings.start_iterations):
         model = ubm.update(model, ubm.accumulate(model, frames))
@@ -43,7 +43,7 @@ def main() -> None:
         elif args.action == "accumulate":
             model = read_ubm(folder)
             sums = (
-                ubm.accumulate(model, np.concatenate([piece.frames for piece in pieces]))
+                ubm.accumulate(model, np.concatenate([piece.frames() for piece in pieces]))
                 for pieces in speech.stream(band, args, settings.every)
             )
             training.write_job_sums(sums, stem, args)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# I-vectors of the training speech and of the given data directories, in EXP/ivectors/BAND/SET.
+# I-vectors and x-vectors of the training speech and of the given data directories, in EXP/ivectors/BAND/SET.
 # Usage: steps/extract_ivectors.sh [--nj N] [--cmd CMD] DATA EXP DIR...
 set -euo pipefail
 nj=2
@@ -10,7 +10,7 @@ dir=$2/ivectors
 rm -rf "$dir"
 $cmd JOB=1:"$nj" "$dir/log/extract.JOB.log" local/extract_ivectors.py --job JOB --nj "$nj" "$@"
 for set in "$dir"/{wide,narrow}/*; do
-  for list in utt2spk utt2num_frames ivector.scp; do
+  for list in utt2spk utt2num_frames xvector.scp ivector.scp; do
     utils/merge_lists.sh "$set/$list" "$set/$list".[0-9]*
     rm "$set/$list".[0-9]*
   done

@@ -1,21 +1,25 @@
 """Groups the pieces of one recording by speaker, and so counts the speakers.
 
-In PLDA's space a piece is x = m + y + e: what the recording's speakers share (room, line,
-language), its speaker, and an error that shrinks as the piece grows. Mean shift forms small, pure
-clusters; two merge while one speaker explains them better than two; then pieces may move.
+Mean shift forms small, pure clusters. Then, in rounds: the vectors are adapted to the recording,
+clusters merge by likelihood, and each piece moves to the speaker who explains it best.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from binshift.arrays import Floats, Ints
 from binshift.clustering.labels import renumber, sum_by_label
+from binshift.clustering.merging import merge_clusters
 from binshift.clustering.overcluster import over_cluster
 from binshift.clustering.scores import CosineScore
+from binshift.clustering.viterbi import viterbi
+from binshift.embedding.xvector import unit
 
-_WINDOW = 300  # pieces; a long recording is clustered a window at a time, then as a whole
-_ROUNDS = 2
+_WINDOW = 200  # pieces; a long recording is clustered a window at a time, then as a whole
+_USUAL_SPREAD = 0.5  # between neighbouring pieces, in the recordings that `noise` describes
+_PRIOR_WEIGHT = 20.0  # a short recording says little about how its voices vary
 
 
 @dataclass(frozen=True)
@@ -26,111 +30,143 @@ class SpeakerCount:
 
 @dataclass(frozen=True)
 class GroupingSettings:
+    """Variances are of unit vectors, summed over their dimensions."""
+
     neighbours: int = 2  # mean shift's k
-    shared: float = 0.3  # of the variance between speakers, common to a recording
-    noise: float = 2.0  # the variance of e in one second
-    drift: float = 0.1  # variance that no amount of speech averages out: a voice is not constant
-    threshold: float = 0.0  # the log-likelihood ratio down to which clusters merge
+    centring: float = 0.5  # how much of the recording's mean is room, line and language
+    projection: float = 30.0  # how far the directions in which its voices vary are shrunk
+    between: float = 0.18  # variance between speakers
+    noise: float = 1.1  # variance of a piece of one second
+    noise_adaptation: float = 0.5  # 0 keeps `noise`; 1 scales it by the recording's own
+    drift: float = 0.033  # variance that no amount of speech averages out: a voice is not constant
+    dimension: float = 20.0  # how many independent numbers a vector is worth
+    continuity: float = 0.9  # log-odds for the same speaker, where no pause parts two pieces
+    threshold: float = 0.0  # the log-odds down to which clusters merge
+    caution: float = 7.5  # added to it in the first round, before the vectors are adapted
+    least_seconds: float = 3.0  # less than this is no speaker, unless the count demands one
+
+    def __post_init__(self) -> None:
+        if min(self.neighbours, self.between, self.noise, self.dimension) <= 0 or self.drift < 0:
+            raise ValueError("neighbours, the variances and the dimension must be positive")
 
 
-def group_pieces(
-    vectors: Floats, seconds: Floats, psi: Floats, settings: GroupingSettings, count: SpeakerCount
-) -> Ints:
-    """A speaker for each piece, numbered from 0. There must be `count.minimum` pieces."""
-    weights = seconds / settings.noise
-    labels = np.empty(len(vectors), np.int64)
-    windows = np.array_split(
-        np.arange(len(vectors)), max(1, len(vectors) // max(_WINDOW, 2 * count.minimum))
-    )
+class Pieces(NamedTuple):
+    """In order of time."""
+
+    vectors: Floats  # of unit length
+    seconds: Floats
+    joined: Floats  # 1 where a piece follows the one before without a pause, 0 after a long one
+
+
+class Grouping(NamedTuple):
+    labels: Ints
+    scores: Floats  # (pieces, speakers): log-likelihoods, a piece left out of its own speaker
+
+
+def group_pieces(pieces: Pieces, settings: GroupingSettings, count: SpeakerCount) -> Grouping:
+    """Speakers are numbered from 0. There must be at least `count.minimum` pieces."""
+    size = len(pieces.seconds)
+    windows = np.array_split(np.arange(size), max(1, size // max(_WINDOW, count.minimum)))
+    labels = np.empty(size, np.int64)
     for window in windows:
-        pieces = _Pieces(vectors[window], weights[window], psi, settings)
-        labels[window] = window[0] + pieces.refine(pieces.start(count), SpeakerCount(count.minimum))
-    return _Pieces(vectors, weights, psi, settings).refine(renumber(labels), count)
+        part = Pieces(*(column[window] for column in pieces))
+        labels[window] = window[0] + _first_round(part, settings, count.minimum)
+    labels = renumber(labels)
+    for _ in range(2):
+        space = _Space.adapted(pieces, settings, labels)
+        labels = space.move(space.merge(labels, settings.threshold, count), count.minimum)
+    # A long recording has more chances to produce a cough that sounds like nobody else.
+    least = settings.least_seconds * min(4, np.sqrt(len(windows)))
+    labels = space.absorb_small(labels, least, count.minimum)
+    return Grouping(labels, space.log_likelihoods(labels))
 
 
-def piece_scores(
-    vectors: Floats, seconds: Floats, psi: Floats, settings: GroupingSettings, labels: Ints
-) -> Floats:
-    """(pieces, speakers): log-likelihoods, each piece left out of its own speaker's model."""
-    return _Pieces(vectors, seconds / settings.noise, psi, settings).log_likelihoods(labels)
+def _first_round(pieces: Pieces, settings: GroupingSettings, minimum: int) -> Ints:
+    space, spare = _Space.adapted(pieces, settings), SpeakerCount(minimum + 2 * (minimum > 1))
+    labels = over_cluster(space.vectors, CosineScore(), settings.neighbours)
+    if labels.max() < 2 * minimum:
+        labels = np.arange(len(labels))
+    return space.move(space.merge(labels, settings.threshold + settings.caution, spare), minimum)
 
 
 @dataclass(frozen=True)
-class _Pieces:
-    vectors: Floats
-    weights: Floats  # the precision of each piece's error
-    psi: Floats
+class _Space:
+    """The pieces as one recording sees them."""
+
+    pieces: Pieces
     settings: GroupingSettings
+    vectors: Floats
+    weights: Floats  # the precision of each vector
 
-    def start(self, count: SpeakerCount) -> Ints:
-        centred = self.vectors - np.average(self.vectors, axis=0, weights=self.weights)
-        telling = centred * np.sqrt(self.psi / (1 + self.psi))
-        labels = over_cluster(telling, CosineScore(), self.settings.neighbours)
-        return labels if labels.max() + 1 >= 2 * count.minimum else np.arange(len(labels))
+    @staticmethod
+    def adapted(pieces: Pieces, settings: GroupingSettings, labels: Ints | None = None) -> "_Space":
+        weights = pieces.seconds / settings.noise
+        centre = np.average(pieces.vectors, axis=0, weights=weights)
+        if labels is not None:  # of the speakers, not the pieces, or the talkative one would own it
+            totals = np.bincount(labels, weights)
+            means = sum_by_label(pieces.vectors * weights[:, None], labels) / totals[:, None]
+            centre = np.average(means, 0, 1 / (settings.between + settings.drift + 1 / totals))
+        vectors = unit(pieces.vectors - settings.centring * centre)
+        if labels is not None and settings.projection:
+            vectors = _shrink_nuisance(vectors, weights, labels, settings.projection)
+        if len(vectors) > 5:  # neighbours mostly share a speaker, so they show the noise
+            gaps = (np.diff(vectors, axis=0) ** 2).sum(axis=1)
+            spread = np.median(gaps / (1 / pieces.seconds[1:] + 1 / pieces.seconds[:-1]))
+            weights = (
+                weights / np.clip(spread / _USUAL_SPREAD, 0.25, 4) ** settings.noise_adaptation
+            )
+        return _Space(pieces, settings, vectors, weights)
 
-    def refine(self, labels: Ints, count: SpeakerCount) -> Ints:
-        for _ in range(_ROUNDS):
-            labels = self._merge(labels, count)
-            moved = renumber(self.log_likelihoods(labels).argmax(axis=1))
-            labels = moved if moved.max() + 1 >= count.minimum else labels
-        return labels
-
-    def log_likelihoods(self, labels: Ints) -> Floats:
-        """(pieces, clusters). A piece is left out of its own cluster."""
-        x, sums, totals = self._centred(labels)
-        scores = np.empty((len(x), len(totals)))
-        for cluster, (total, weight) in enumerate(zip(sums, totals, strict=True)):
-            own = self.weights * (labels == cluster)
-            rest = np.maximum(weight - own, 1e-6)[:, None]
-            precision = self._precision(rest)
-            variance = 1 / (1 / self._between + precision)
-            mean = variance * precision * (total - own[:, None] * x) / rest
-            variance = variance + 1 / self._precision(self.weights[:, None])
-            scores[:, cluster] = -((x - mean) ** 2 / variance + np.log(variance)).sum(axis=1) / 2
-        return scores
-
-    @property
-    def _between(self) -> Floats:
-        return (1 - self.settings.shared) * self.psi + 1e-6
-
-    def _precision(self, weight: Floats) -> Floats:
-        return 1 / (1 / weight + self.settings.drift)
-
-    def _centred(self, labels: Ints) -> tuple[Floats, Floats, Floats]:
-        """The pieces less the posterior mean of m, and each cluster's weighted sum and weight."""
-        totals = np.bincount(labels, self.weights)[:, None]
-        sums = sum_by_label(self.vectors * self.weights[:, None], labels)
-        trust = 1 / (self._between + 1 / self._precision(totals))
-        prior = self.settings.shared * self.psi
-        shared = prior * (trust * sums / totals).sum(axis=0) / (1 + prior * trust.sum(axis=0))
-        return self.vectors - shared, sums - totals * shared, totals
-
-    def _merge(self, labels: Ints, count: SpeakerCount) -> Ints:
-        _, sums, totals = self._centred(labels)
-        owner, alive = np.arange(len(sums)), np.ones(len(sums), bool)
-        ratios = np.array([self._ratios(sums, totals, a) for a in owner])
-        for left in range(len(sums), count.minimum, -1):
-            a, b = np.unravel_index(ratios.argmax(), ratios.shape)
-            if ratios[a, b] < self.settings.threshold and left <= (count.maximum or left):
-                break
-            sums[a] += sums[b]
-            totals[a] += totals[b]
-            owner[owner == b], alive[b] = a, False
-            ratios[b] = ratios[:, b] = -np.inf
-            ratios[a] = ratios[:, a] = np.where(alive, self._ratios(sums, totals, a), -np.inf)
+    def merge(self, labels: Ints, threshold: float, count: SpeakerCount) -> Ints:
+        sums, totals = self._sums(labels)
+        links = np.zeros((len(sums), len(sums)))
+        np.add.at(links, (labels[:-1], labels[1:]), self._continuity[1:])
+        s, most = self.settings, count.maximum or len(sums)
+        model = float(s.between), float(s.drift), float(s.dimension)
+        owner = merge_clusters(
+            sums @ sums.T, totals, links + links.T, model, float(threshold), count.minimum, most
+        )
         return renumber(owner[labels])
 
-    def _ratios(self, sums: Floats, totals: Floats, a: int) -> Floats:
-        """The log-likelihood ratio of one speaker against two, for cluster a and each other."""
-        precisions = self._precision(totals)
-        evidence = precisions * sums / totals
-        alone = self._marginal(evidence, precisions)
-        ratios = (
-            self._marginal(evidence + evidence[a], precisions + precisions[a]) - alone - alone[a]
-        )
-        ratios[a] = -np.inf
-        return ratios
+    def move(self, labels: Ints, minimum: int) -> Ints:
+        for _ in range(2):
+            moved = renumber(viterbi(self.log_likelihoods(labels), self._continuity))
+            labels = moved if moved.max() + 1 >= minimum else labels
+        return labels
 
-    def _marginal(self, evidence: Floats, precisions: Floats) -> Floats:
-        gain = 1 + self._between * precisions
-        return (self._between * evidence**2 / gain - np.log(gain)).sum(axis=1) / 2
+    def absorb_small(self, labels: Ints, least_seconds: float, minimum: int) -> Ints:
+        seconds = np.bincount(labels, self.pieces.seconds)
+        keep = seconds >= min(least_seconds, seconds.sum() / 8)  # in a short clip, little is much
+        keep[np.argsort(-seconds)[:minimum]] = True
+        sums = self._sums(labels)[0]
+        nearest = np.flatnonzero(keep)[(sums @ unit(sums[keep]).T).argmax(axis=1)]
+        return renumber(np.where(keep[labels], labels, nearest[labels]))
+
+    def log_likelihoods(self, labels: Ints) -> Floats:
+        """(pieces, clusters): the density of each vector, given a cluster's other vectors."""
+        s, (sums, totals) = self.settings, self._sums(labels)
+        own = self.weights[:, None] * (labels[:, None] == np.arange(len(totals)))
+        dots, rest = self.vectors @ sums.T, np.maximum(totals - own, 1e-6)
+        precision = 1 / (1 / rest + s.drift)
+        doubt = 1 / (1 / s.between + precision)
+        scale = doubt * precision / rest  # from a cluster's sum to its speaker's posterior mean
+        squares = (sums * sums).sum(axis=1) - 2 * own * dots + own**2
+        distances = 1 - 2 * scale * (dots - own) + scale**2 * squares
+        variances = doubt + s.drift + 1 / self.weights[:, None]
+        return -s.dimension / 2 * (distances / variances + np.log(variances))
+
+    @property
+    def _continuity(self) -> Floats:
+        return self.settings.continuity * self.pieces.joined
+
+    def _sums(self, labels: Ints) -> tuple[Floats, Floats]:
+        weighted = self.vectors * self.weights[:, None]
+        return sum_by_label(weighted, labels), np.bincount(labels, self.weights)
+
+
+def _shrink_nuisance(vectors: Floats, weights: Floats, labels: Ints, strength: float) -> Floats:
+    """Shortens the directions in which pieces stray from their clusters: noise, effort, laughter."""
+    means = sum_by_label(vectors * weights[:, None], labels) / np.bincount(labels, weights)[:, None]
+    strays = (vectors - means[labels]) * np.sqrt(weights / (weights.sum() + _PRIOR_WEIGHT))[:, None]
+    factor = np.linalg.cholesky(np.eye(vectors.shape[1]) + strength * strays.T @ strays)
+    return np.ascontiguousarray(unit(np.linalg.solve(factor, vectors.T).T))

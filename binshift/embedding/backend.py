@@ -15,6 +15,14 @@ from binshift.errors import BinshiftError
 class BackendSettings:
     dim: int = 150  # principal components kept
     iterations: int = 10
+    whitening: bool = True
+    shrinkage: float = 0.0  # of W towards a sphere: a network's training speakers vary too little
+
+
+@dataclass(frozen=True)
+class Backends:
+    ivector: BackendSettings
+    fused: BackendSettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +49,10 @@ def train_backend(
         raise BinshiftError("PLDA needs at least two speakers, with several segments each")
     mean = raw.mean(axis=0, dtype=float)
     variances, axes = np.linalg.eigh(np.cov(raw, rowvar=False))
-    projection = (axes / np.sqrt(variances.clip(1e-9 * variances[-1])))[:, ::-1][:, :dim].T
-    models = plda_iterations(_normalise(raw, mean, projection), numbers)
+    if settings.whitening:
+        axes = axes / np.sqrt(variances.clip(1e-9 * variances[-1]))
+    projection = axes[:, ::-1][:, :dim].T
+    models = plda_iterations(_normalise(raw, mean, projection), numbers, settings.shrinkage)
     return Backend(mean, projection, next(islice(models, settings.iterations, None)))
 
 

@@ -1,14 +1,17 @@
-"""What turns stretches of a recording into vectors: the interface, and the i-vector kind."""
+"""What turns stretches of a recording into vectors: the interface, and the default kind."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
-from binshift.arrays import Floats, Mask, Spans
+from binshift.arrays import Floats, Ints, Mask, Spans
+from binshift.embedding.backend import Backend
 from binshift.embedding.frames import FrontEnd
-from binshift.embedding.ivector import Statistics, TotalVariability, collect_statistics
+from binshift.embedding.ivector import TotalVariability, collect_statistics
 from binshift.embedding.ubm import Ubm
+from binshift.embedding.xvector import SpeakerNetwork, unit
 from binshift.recording import Recording
 
 _BATCH = 128  # pieces
@@ -21,23 +24,43 @@ class Embedder(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class IvectorEmbedder:
+class Extractors:
     front: FrontEnd
     ubm: Ubm
     variability: TotalVariability
+    network: SpeakerNetwork
+
+    def extract(self, pieces: Sequence[tuple[Floats, Ints]]) -> tuple[Floats, Floats]:
+        """The i-vectors and the x-vectors of pieces, each some MFCC and its frames' numbers."""
+        frames = [self.front.frames(mfcc, self.front.sample(spoken)) for mfcc, spoken in pieces]
+        ivectors = self.variability.ivectors(collect_statistics(self.ubm, frames))
+        return ivectors, self.network.embed([self.front.spectra(*piece) for piece in pieces])
+
+
+@dataclass(frozen=True, eq=False)
+class FusedEmbedder:
+    extractors: Extractors
+    ivector_backend: Backend
 
     def embed(self, recording: Recording, spans: Spans, speech: Mask | None = None) -> Floats:
-        vectors = np.empty((len(spans), self.variability.rank), np.float32)
+        mfcc, extractors = recording.mfcc, self.extractors
+        width = len(self.ivector_backend.plda.psi) + extractors.network.dim
+        vectors = np.empty((len(spans), width), np.float32)
         for first in range(0, len(spans), _BATCH):
-            statistics = self.statistics(recording.mfcc, spans[first : first + _BATCH], speech)
-            vectors[first : first + _BATCH] = self.variability.ivectors(statistics)
+            batch = spans[first : first + _BATCH].clip(0, len(mfcc))
+            halves = extractors.extract([(mfcc, spoken_frames(a, b, speech)) for a, b in batch])
+            vectors[first : first + _BATCH] = fuse(*halves, self.ivector_backend)
         return vectors
 
-    def statistics(self, mfcc: Floats, spans: Spans, speech: Mask | None = None) -> Statistics:
-        pieces = []
-        for start, end in spans.clip(0, len(mfcc)):
-            frames = np.arange(start, end)
-            if speech is not None and speech[start:end].any():
-                frames = frames[speech[start:end]]
-            pieces.append(self.front.frames(mfcc, self.front.sample(frames)))
-        return collect_statistics(self.ubm, pieces)
+
+def spoken_frames(start: int, end: int, speech: Mask | None) -> Ints:
+    """A span's speech, or all of it if none is marked."""
+    frames = np.arange(start, end)
+    return frames[speech[start:end]] if speech is not None and speech[start:end].any() else frames
+
+
+def fuse(ivectors: Floats, xvectors: Floats, ivector_backend: Backend) -> Floats:
+    """Unit vectors with two equal halves. PLDA weights each direction of the i-vector's half."""
+    psi = ivector_backend.plda.psi
+    telling = unit(ivector_backend.transform(ivectors) * np.sqrt(psi / (1 + psi)))
+    return np.hstack([telling, xvectors]).astype(np.float32) / np.float32(np.sqrt(2))

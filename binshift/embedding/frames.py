@@ -43,16 +43,24 @@ class FrontEnd:
             _gather(mfcc[first : frames[-1] + _REACH + 1] @ self._projection, frames - first, out)
         return out
 
+    def spectra(self, mfcc: Floats, frames: Ints) -> Floats:
+        """The band's log filterbank, for the network: the mean of each two of the frames."""
+        pairs = np.take(mfcc, frames[::2], axis=0)
+        pairs += np.take(mfcc, np.minimum(frames[::2] + 1, len(mfcc) - 1), axis=0)
+        return pairs @ self._to_energies / 2
+
+    @cached_property
+    def _to_energies(self) -> Floats:
+        used = filters_within(self.band.low_freq, self.band.high_freq, self.features)
+        return to_log_energies(self.features.num_filters)[:, used]
+
     @cached_property
     def _projection(self) -> Floats:
         """From the stored cepstra to those of the band's filters alone."""
-        used = filters_within(self.band.low_freq, self.band.high_freq, self.features)
-        if used.sum() <= self.band.num_ceps:
-            raise BinshiftError(
-                f"a band of {used.sum()} filters has no {self.band.num_ceps} cepstra"
-            )
-        energies = to_log_energies(self.features.num_filters)[:, used]
-        return (energies @ dct_matrix(int(used.sum()), self.band.num_ceps + 1)).astype(np.float32)
+        filters, num_ceps = self._to_energies.shape[1], self.band.num_ceps
+        if filters <= num_ceps:
+            raise BinshiftError(f"a band of {filters} filters has no {num_ceps} cepstra")
+        return (self._to_energies @ dct_matrix(filters, num_ceps + 1)).astype(np.float32)
 
 
 @kernel

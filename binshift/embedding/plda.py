@@ -35,7 +35,7 @@ def diagonalise(mean: Floats, between: Floats, within: Floats) -> Plda:
     return Plda(mean, rotation.T[::-1] @ whitening, np.maximum(psi[::-1], 0))
 
 
-def plda_iterations(vectors: Floats, speakers: Ints) -> Iterator[Plda]:
+def plda_iterations(vectors: Floats, speakers: Ints, shrinkage: float = 0) -> Iterator[Plda]:
     """EM, without end. `speakers` numbers the speakers from 0."""
     mean = vectors.mean(axis=0, dtype=float)
     centred, counts = vectors - mean, np.bincount(speakers)[:, None]
@@ -45,7 +45,9 @@ def plda_iterations(vectors: Floats, speakers: Ints) -> Iterator[Plda]:
     scatter = total - (counts * centres).T @ centres + ridge  # around each speaker's own mean
     between, within = centres.T @ centres / len(centres), scatter / len(vectors)
     while True:
-        yield (plda := diagonalise(mean, between, within))
+        sphere = np.trace(within) / len(within) * np.eye(len(within))
+        yield diagonalise(mean, between, within + shrinkage * (sphere - within))
+        plda = diagonalise(mean, between, within)
         # In the diagonal space each speaker's posterior is a product of one-dimensional ones.
         seen, back = centres @ plda.transform.T, np.linalg.inv(plda.transform)
         variance = plda.psi / (1 + counts * plda.psi)

@@ -6,12 +6,16 @@ import numpy as np
 
 from binshift.arrays import Floats
 from binshift.embedding.backend import Backend
+from binshift.embedding.embedder import Extractors
+from binshift.embedding.frames import FrontEnd
 from binshift.embedding.ivector import TotalVariability
 from binshift.embedding.plda import Plda
 from binshift.embedding.ubm import Ubm
+from binshift.embedding.xvector import SpeakerNetwork
 from binshift.errors import BinshiftError
 from binshift.formats.archive import read_ark, write_ark
 from binshift.formats.kaldi_plda import read_plda, write_plda
+from binshift.neural.storage import read_layers, write_layers
 
 _UBM_ENTRIES = ("weights", "means", "variances", "sharpness")
 
@@ -42,6 +46,21 @@ def read_variability(folder: Path, ubm: Ubm) -> TotalVariability:
 
 def write_variability(folder: Path, model: TotalVariability) -> None:
     write_ark(folder / "variability.ark", {"matrix": model.matrix.reshape(-1, model.rank)})
+
+
+def read_network(folder: Path) -> SpeakerNetwork:
+    return SpeakerNetwork(read_layers(folder / "network.ark"))
+
+
+def write_network(folder: Path, network: SpeakerNetwork) -> None:
+    write_layers(folder / "network.ark", network.layers)
+
+
+def read_extractors(folder: Path, front: FrontEnd) -> Extractors:
+    ubm = read_ubm(folder)
+    if ubm.means.shape[1] != front.band.num_ceps + front.band.num_deltas:
+        raise BinshiftError(f"{folder / 'ubm.ark'}: was trained on other features")
+    return Extractors(front, ubm, read_variability(folder, ubm), read_network(folder))
 
 
 def read_backend(folder: Path) -> Backend:

@@ -1,15 +1,15 @@
 """The training speech as a stream of batches, and EM whose E step is split into jobs."""
 
 import argparse
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Floats
+from binshift.arrays import FRAME_RATE, Floats, Ints
 from binshift.embedding.frames import Band, FrontEnd
 from binshift.embedding.ivector import Statistics, collect_statistics
 from binshift.embedding.ubm import Ubm
@@ -25,6 +25,7 @@ _BATCH_FRAMES = 150_000
 _GRID = 2.0**16
 
 Sums = dict[str, Floats]
+Trained = TypeVar("Trained")
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,12 @@ def front_end(band: str) -> FrontEnd:
 
 class Piece(NamedTuple):
     utterance: str
-    start: int  # its first frame in the utterance
-    num_frames: int
-    frames: Floats
+    mfcc: Floats  # of the whole utterance
+    spoken: Ints  # the piece's frames in it
+    front: FrontEnd
+
+    def frames(self) -> Floats:
+        return self.front.frames(self.mfcc, self.front.sample(self.spoken))
 
 
 class TrainingSpeech:
@@ -52,6 +56,10 @@ class TrainingSpeech:
     def __init__(self, data: Path) -> None:
         self.folder = data / "train_aug"
         self._piece_frames = script.settings("bands", FrameSettings).piece_seconds * FRAME_RATE
+
+    @cached_property
+    def speakers(self) -> dict[str, str]:
+        return read_table(self.folder / "utt2spk")
 
     @cached_property
     def channels(self) -> dict[str, str]:
@@ -67,16 +75,16 @@ class TrainingSpeech:
             if pieces := list(self._pieces(batch, front)):
                 yield pieces
 
-    def sample(self, band: str, num_frames: int) -> list[Piece]:
+    def sample(self, band: str, num_frames: int) -> Iterator[Piece]:
+        """About this many frames, from random utterances."""
         utterances = generator("training sample").permutation(self._utterances(band)).tolist()
-        pieces = []
+        taken = 0
         for piece in self._pieces(utterances, front_end(band)):
-            pieces.append(piece)
-            if (num_frames := num_frames - piece.num_frames) <= 0:
-                break
-        if not pieces:
+            yield piece
+            if (taken := taken + len(piece.spoken)) >= num_frames:
+                return
+        if not taken:
             raise BinshiftError(f"{self.folder}: no speech was found for the {band} band")
-        return pieces
 
     def _utterances(self, band: str) -> list[str]:
         """The narrow band can be cut from any copy; telephone copies lack the wide one."""
@@ -94,13 +102,11 @@ class TrainingSpeech:
             mfcc, spoken = features[utterance], np.flatnonzero(speech[utterance])
             if len(spoken) >= FRAME_RATE // 2:
                 for part in np.array_split(spoken, max(1, round(len(spoken) / self._piece_frames))):
-                    yield Piece(
-                        utterance, part[0], len(part), front.frames(mfcc, front.sample(part))
-                    )
+                    yield Piece(utterance, mfcc, part, front)
 
 
-def statistics(ubm: Ubm, pieces: Sequence[Piece]) -> Statistics:
-    return collect_statistics(ubm, [piece.frames for piece in pieces])
+def statistics(ubm: Ubm, pieces: Iterable[Piece]) -> Statistics:
+    return collect_statistics(ubm, [piece.frames() for piece in pieces])
 
 
 def em_parser(description: str | None) -> argparse.ArgumentParser:
@@ -132,3 +138,15 @@ def sum_of_jobs(stem: Path, args: argparse.Namespace) -> Sums:
 def _add(total: Sums, entries: Iterable[tuple[str, Floats]]) -> None:
     for name, value in entries:
         total[name] = total.get(name, 0) + value
+
+
+def last_model(updates: Iterable[tuple[float, Trained]], count: int) -> Trained:
+    """Run a network's training to its end, and log the loss on the way."""
+    losses = []
+    for loss, model in updates:
+        losses.append(loss)
+        if len(losses) % 200 == 0:
+            print(f"update {len(losses)}/{count}: loss {np.mean(losses[-200:]):.4f}")
+        if len(losses) == count:
+            return model
+    raise BinshiftError("--updates must be 1 or more")

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from binshift.arrays import Floats, Ints, Spans
+from binshift.clustering.conversation import Grouping
+from binshift.clustering.viterbi import viterbi
 from binshift.embedding.frames import FrontEnd
 from binshift.embedding.ubm import Ubm
 from binshift.refinement.frame_scores import align, held_out_scores
-from binshift.refinement.viterbi import viterbi
 from binshift.segmentation import Segmentation
 
 NOBODY = -1
+_PAUSE = 10  # frames
 _WINDOW = 600  # pieces: enough speech to fit the models, and memory stays bounded
 
 
@@ -19,21 +21,21 @@ _WINDOW = 600  # pieces: enough speech to fit the models, and memory stays bound
 class ResegmentSettings:
     passes: int = 2
     relevance: float = 16.0  # frames of a Gaussian at which MAP trusts them as much as the prior
-    piece_weight: float = 0.3  # of a piece's PLDA scores, spread over its frames
+    piece_weight: float = 6.0  # of a piece's scores from clustering, spread over its frames
     switch_cost: float = 20.0
-    pause_cost: float = 5.0  # in place of switch_cost between two pieces
+    pause_cost: float = 5.0  # in place of switch_cost across a pause
 
 
 def resegment(
     mfcc: Floats,
     segmentation: Segmentation,
-    labels: Ints,
-    piece_scores: Floats,
+    grouping: Grouping,
     front: FrontEnd,
     ubm: Ubm,
     settings: ResegmentSettings,
 ) -> Ints:
     """The speaker of each frame, or NOBODY, from the pieces' labels and scores for each speaker."""
+    labels, piece_scores = grouping
     result = np.full(len(mfcc), NOBODY)
     for window in np.array_split(np.arange(len(labels)), -(-len(labels) // _WINDOW)):
         pieces: Spans = segmentation.pieces[window]
@@ -48,10 +50,10 @@ def resegment(
             edges = np.append(0, np.cumsum(sizes))
             prior = piece_scores[window][:, present] / np.maximum(sizes, 1)[:, None]
             costs = np.full(len(frames), settings.switch_cost)
-            costs[np.diff(owner, prepend=0) > 0] = settings.pause_cost
+            costs[np.diff(frames, prepend=0) > _PAUSE] = settings.pause_cost
             for _ in range(settings.passes):
                 clean = np.where(segmentation.overlap[frames], NOBODY, path)
                 scores = held_out_scores(alignment, clean, len(present), edges, settings.relevance)
                 path = viterbi(scores + settings.piece_weight * prior[owner], costs)
-        result[spoken] = present[path][np.searchsorted(frames, spoken, "right") - 1]
+        result[spoken] = present[path][np.searchsorted((frames[1:] + frames[:-1]) / 2, spoken)]
     return result

@@ -1,5 +1,8 @@
 """From a speaker for each frame to turns."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 import numpy as np
 
 from binshift.arrays import FRAME_RATE, Ints, Mask, lengths, runs, span_mask
@@ -7,6 +10,20 @@ from binshift.refinement.resegment import NOBODY
 from binshift.turns import Turn, Turns
 
 _OFFSET = 0.01  # a frame's 10 ms lie in the middle of its 25 ms window
+_SLIVER = 15  # frames
+
+
+def absorb_slivers(labels: Ints) -> Ints:
+    """A run too short to hold a syllable goes to a speaker whom it touches."""
+    labels = labels.copy()
+    edges = np.flatnonzero(np.diff(labels, prepend=NOBODY, append=NOBODY))
+    for run in np.flatnonzero(np.diff(edges) < _SLIVER):
+        start, end = edges[run], edges[run + 1]
+        before = labels[start - 1] if start else NOBODY
+        after = labels[end] if end < len(labels) else NOBODY
+        if labels[start] != NOBODY and max(before, after) != NOBODY:
+            labels[start:end] = after if before == NOBODY else before
+    return labels
 
 
 def bridge_pauses(labels: Ints, longest: int) -> Ints:
@@ -32,18 +49,26 @@ def second_speakers(labels: Ints, overlap: Mask) -> Ints:
 
 def to_turns(*layers: Ints) -> Turns:
     """Speakers are named in order of appearance."""
-    speakers = np.unique(np.concatenate(layers))
-    spans = sorted(
-        (start, end, speaker)
-        for speaker in speakers[speakers != NOBODY]
-        for start, end in runs(np.any([layer == speaker for layer in layers], axis=0)).tolist()
-    )
-    names: dict[int, str] = {}
+    found: dict[int, list[list[int]]] = {}
+    for start, end, speaker in sorted(run for layer in layers for run in _labelled_runs(layer)):
+        own = found.setdefault(speaker, [])
+        if own and start <= own[-1][1]:  # one speaker's runs in two layers make one turn
+            own[-1][1] = max(own[-1][1], end)
+        else:
+            own.append([start, end])
     return Turns(
-        Turn(
-            round(start / FRAME_RATE + _OFFSET, 2),
-            round(end / FRAME_RATE + _OFFSET, 2),
-            names.setdefault(speaker, f"speaker{len(names) + 1}"),
+        sorted(
+            Turn(_seconds(start), _seconds(end), f"speaker{number}")
+            for number, own in enumerate(found.values(), 1)
+            for start, end in own
         )
-        for start, end, speaker in spans
     )
+
+
+def _labelled_runs(labels: Ints) -> Iterator[tuple[int, int, int]]:
+    edges = np.flatnonzero(np.diff(labels, prepend=NOBODY, append=NOBODY)).tolist()
+    return ((a, b, int(labels[a])) for a, b in pairwise(edges) if labels[a] != NOBODY)
+
+
+def _seconds(frame: int) -> float:
+    return round(frame / FRAME_RATE + _OFFSET, 2)

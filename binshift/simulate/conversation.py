@@ -13,7 +13,7 @@ import numpy as np
 from binshift.arrays import SAMPLE_RATE, Floats
 from binshift.simulate import channels
 from binshift.simulate.activity import spoken_spans
-from binshift.simulate.sounds import GENERATED, Sounds, bursts, notes
+from binshift.simulate.sounds import GENERATED, Sounds, bursts, chirps, notes
 from binshift.turns import Turn, Turns
 
 CONDITIONS = ("studio", "room", "phone")
@@ -146,15 +146,26 @@ def _add_other_sounds(
     if condition == "room" or rng.random() < 0.85:  # else the pauses are digital silence
         key = sounds.pick_noise(rng)
         mix += channels.at_level(sounds.background(key, len(mix), rng), _SPEECH_LEVEL - snr)
+    if rng.random() < settings.events / 20:  # a lively background, such as birds or a radio
+        mix += channels.at_level(_event(len(mix), sounds, rng), _SPEECH_LEVEL - max(snr, 5))
     for _ in range(rng.poisson(rng.exponential(settings.events) * len(mix) / SAMPLE_RATE / 60)):
-        size = int(2 ** rng.uniform(-2, 2.7) * SAMPLE_RATE)
-        kind = rng.random()
-        if kind < 0.4:
-            event = notes(size, rng) if kind < 0.18 else bursts(size, rng)
-        else:
-            key = rng.choice(list(sounds.music)) if kind < 0.55 and sounds.music else None
-            event = sounds.background(key or sounds.pick_noise(rng), size, rng)
-            event = channels.change_speed(event, round(2 ** rng.uniform(-0.5, 0.5), 1))
-        event = channels.convolve(event, channels.equaliser(channels.random_gains(rng, 3)))
-        place = mix[rng.integers(len(mix)) :][: len(event)]
-        place += channels.at_level(event, _SPEECH_LEVEL - rng.uniform(-2, 25))[: len(place)]
+        place = mix[rng.integers(len(mix)) :][: int(2 ** rng.uniform(-2, 2.7) * SAMPLE_RATE)]
+        if len(place) > SAMPLE_RATE // 10:
+            level = _SPEECH_LEVEL - rng.uniform(-2, 25)
+            place += channels.at_level(_event(len(place), sounds, rng), level)
+
+
+def _event(size: int, sounds: Sounds, rng: np.random.Generator) -> Floats:
+    kind = rng.integers(7)
+    if kind < 3:
+        event = (notes, bursts, chirps)[kind](size, rng)
+    else:
+        key = (
+            rng.choice(list(sounds.music)) if kind == 3 and sounds.music else sounds.pick_noise(rng)
+        )
+        speed = round(2 ** rng.uniform(-0.7, 0.9), 1)
+        event = channels.change_speed(sounds.background(key, int(size * speed) + 9, rng), speed)
+    response = channels.equaliser(channels.random_gains(rng, 4))
+    if rng.random() < 0.4:
+        response = channels.convolve(np.pad(sounds.room(GENERATED, rng), 128), response)
+    return channels.convolve(event, response)[:size]

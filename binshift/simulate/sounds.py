@@ -64,6 +64,22 @@ def notes(size: int, rng: np.random.Generator) -> Floats:
     return sound
 
 
+def chirps(size: int, rng: np.random.Generator) -> Floats:
+    """Birds, squeaks and sirens: a pitch that glides as a voice's does, but far higher."""
+
+    def wander(hertz: float) -> Floats:
+        knots = rng.standard_normal(2 + int(hertz * size / SAMPLE_RATE))
+        return np.interp(np.linspace(0, len(knots) - 1, size), np.arange(len(knots)), knots)
+
+    pitch = 2 ** (rng.uniform(9.5, 12.2) + rng.uniform(0.03, 0.4) * wander(2 ** rng.uniform(1, 6)))
+    phase = (2 * np.pi * (np.cumsum(pitch / SAMPLE_RATE) % 1)).astype(np.float32)
+    wave = sum(
+        rng.random() ** (2 * k - 2) * np.sin(k * phase) * (k * pitch < SAMPLE_RATE / 2)
+        for k in (1, 2, 3)
+    )
+    return wave * wander(rng.uniform(2, 20)).clip(0).astype(np.float32) ** 2
+
+
 def bursts(size: int, rng: np.random.Generator) -> Floats:
     """Knocks, typing, rustling and breaths: noise that comes and goes like syllables."""
     envelope = np.zeros(size, np.float32)

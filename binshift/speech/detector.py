@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from binshift.arrays import Floats, Mask, close_gaps, lengths, runs, span_mask
-from binshift.speech import network
+from binshift.neural import network
 from binshift.speech.inputs import MEAN_REACH, PEAK_REACH, STEP_FRAMES, detector_inputs
 
 _BLOCK_FRAMES = 12_000

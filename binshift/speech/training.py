@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from binshift.arrays import Floats, Ints
-from binshift.speech import network
+from binshift.neural import network
+from binshift.neural.optimiser import Optimiser
 from binshift.speech.inputs import STEP_FRAMES, detector_inputs
 
 _STRETCH = 160  # steps; a batch is stretches from many recordings, end to end
@@ -35,21 +36,16 @@ def training_set(recordings: Iterable[tuple[Floats, Ints]]) -> tuple[Floats, Flo
 def train_detector(
     inputs: Floats, targets: Floats, settings: DetectorTraining, rng: np.random.Generator
 ) -> Iterator[tuple[float, list[Floats]]]:
-    """AdamW with a warm-up and a linear decay. Gives the loss and the layers after each update."""
+    """Lowers the cross-entropy of each target. Gives the loss and the layers after each update."""
     layers = network.random_layers(
         inputs.shape[1], settings.width, settings.depth, targets.shape[1], rng
     )
-    means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
-    for update in range(1, settings.updates + 1):
+    optimiser = Optimiser(layers, settings.updates, settings.learning_rate, settings.weight_decay)
+    for _ in range(settings.updates):
         starts = rng.integers(len(inputs), size=(_STRETCHES, 1))
         steps = (starts + np.arange(_STRETCH)).ravel() % len(inputs)
-        batch = inputs[steps].astype(np.float32)
-        loss, gradients = network.loss_and_gradients(layers, batch, targets[steps])
-        done = update / settings.updates
-        rate = settings.learning_rate * min(20 * done, 1 - done)
-        for layer, gradient, mean, square in zip(layers, gradients, means, squares, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient**2 - square)
-            step = mean / (np.sqrt(square / (1 - 0.99**update)) + 1e-8)
-            layer -= rate * (step + settings.weight_decay * layer)
-        yield loss, layers
+        trace, wanted = network.forward(layers, inputs[steps].astype(np.float32)), targets[steps]
+        error = (network.sigmoid(trace.output) - wanted) / len(steps)
+        optimiser.step(network.backward(layers, trace, error))
+        loss = np.logaddexp(0, trace.output) - wanted * trace.output
+        yield float(loss.sum()) / len(steps), layers

@@ -1,0 +1,67 @@
+"""Merges clusters while one speaker explains two of them better than two speakers do.
+
+The model is PLDA with spheres for covariances: a speaker lies at N(0, between), and the weighted
+mean of a cluster with weight w lies at N(speaker, 1/w + drift). All it needs of the vectors is the
+clusters' dot products, so a merge costs the same in any dimension.
+"""
+
+import numpy as np
+
+from binshift.arrays import Floats, Ints
+from binshift.jit import kernel
+
+
+@kernel
+def merge_clusters(
+    products: Floats,
+    weights: Floats,
+    links: Floats,
+    model: tuple[float, float, float],
+    threshold: float,
+    fewest: int,
+    most: int,
+) -> Ints:
+    """For each cluster, the one it ends up in. The three arrays are overwritten.
+
+    `products` are those of the clusters' weighted sums. `links` is what the order of the pieces
+    adds to each pair's log-odds. `model` is between, drift and the effective dimension.
+    """
+    count = len(weights)
+    owner, odds = np.arange(count), np.full((count, count), -np.inf)
+    for a in range(count):
+        for b in range(a):
+            odds[a, b] = _log_ratio(products, weights, a, b, model) + links[a, b]
+    for left in range(count, fewest, -1):
+        a, b = divmod(odds.argmax(), count)
+        if odds[a, b] < threshold and left <= most:
+            break
+        weights[a] += weights[b]
+        for matrix in (products, links):
+            for c in range(count):
+                matrix[a, c] += matrix[b, c]
+            for c in range(count):
+                matrix[c, a] += matrix[c, b]
+        for c in range(count):
+            odds[b, c] = odds[c, b] = -np.inf
+            if owner[c] == b:
+                owner[c] = a
+            if owner[c] == c and c != a:
+                odds[max(a, c), min(a, c)] = (
+                    _log_ratio(products, weights, a, c, model) + links[a, c]
+                )
+    return owner
+
+
+@kernel
+def _log_ratio(
+    products: Floats, weights: Floats, a: int, b: int, model: tuple[float, float, float]
+) -> float:
+    between, drift, dimension = model
+    precision_a, precision_b = 1 / (1 / weights[a] + drift), 1 / (1 / weights[b] + drift)
+    scale_a, scale_b = precision_a / weights[a], precision_b / weights[b]
+    own_a, own_b = scale_a**2 * products[a, a], scale_b**2 * products[b, b]
+    joint = own_a + own_b + 2 * scale_a * scale_b * products[a, b]
+    gain_a, gain_b = 1 + between * precision_a, 1 + between * precision_b
+    gain = gain_a + gain_b - 1
+    fit = between * (joint / gain - own_a / gain_a - own_b / gain_b)
+    return dimension / 2 * (fit - np.log(gain / (gain_a * gain_b)))

@@ -1,0 +1,60 @@
+"""A small x-vector network (after Snyder et al., 2018), run in numpy.
+
+It reads the filterbank every 40 ms, pools its outputs' mean and deviation over a piece, and maps
+them to a direction. Trained to tell speakers apart, it makes other mistakes than the i-vector.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from binshift.arrays import Floats
+from binshift.features.bandwidth import DECIBEL
+from binshift.neural import network
+
+_RANGE = 60 * DECIBEL  # under the loudest value
+_SHORTEST, _LONGEST = 9, 6000  # spectra: less is repeated, and two minutes say all there is
+_EPSILON = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class SpeakerNetwork:
+    layers: list[Floats]  # the last one follows the pooling
+
+    @property
+    def dim(self) -> int:
+        return self.layers[-1].shape[1]
+
+    def embed(self, pieces: Sequence[Floats]) -> Floats:
+        """A unit vector for each piece, from its log filterbank with a row every 20 ms."""
+        pooled = np.empty((len(pieces), len(self.layers[-1]) - 1), np.float32)
+        for row, spectra in zip(pooled, pieces, strict=True):
+            if not _SHORTEST <= len(spectra) <= _LONGEST:
+                spectra = np.resize(
+                    spectra, (np.clip(len(spectra), _SHORTEST, _LONGEST), spectra.shape[1])
+                )
+            row[:] = pool(network.logits(self.layers[:-1], network_inputs(spectra)))
+        return unit(network.affine(pooled, self.layers[-1]))
+
+
+def network_inputs(spectra: Floats) -> Floats:
+    """Three spectra side by side, every second one, without the level. May be a batch."""
+    spectra = np.maximum(spectra, spectra.max(axis=(-2, -1), keepdims=True) - _RANGE)
+    spectra = (spectra - spectra.mean(axis=(-2, -1), keepdims=True)) / 3
+    return np.concatenate(
+        [spectra[..., :-2:2, :], spectra[..., 1:-1:2, :], spectra[..., 2::2, :]], -1
+    )
+
+
+def pool(outputs: Floats) -> Floats:
+    """Rectifies the outputs in place, and gives their means and deviations over time."""
+    outputs *= outputs > 0
+    steps = outputs.shape[-2]
+    mean = np.ones(steps, outputs.dtype) @ outputs / steps
+    square = np.einsum("...tc,...tc->...c", outputs, outputs) / steps
+    return np.concatenate([mean, np.sqrt(np.abs(square - mean**2) + _EPSILON)], axis=-1)
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + np.float32(1e-12))

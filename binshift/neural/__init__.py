@@ -1,0 +1,1 @@
+"""Small networks in numpy: what the speech detector and the speaker network share."""

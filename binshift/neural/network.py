@@ -1,0 +1,99 @@
+"""A small convolutional network over time, with its gradient.
+
+An input layer, then residual layers that each look at the step itself and at one step either side,
+ever further away, then a linear output. A layer is a matrix whose last row is its bias. Inputs are
+(steps, values), or (sequences, steps, values).
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from binshift.arrays import Floats, Mask
+
+
+class Trace(NamedTuple):
+    """A forward pass, with what its gradient needs."""
+
+    output: Floats
+    seen: list[Floats]  # each layer's input
+    active: list[Mask]  # each hidden layer's units that were above zero
+
+
+def reach(layer: int) -> int:
+    """How many steps to each side a residual layer looks, counting layers from 0."""
+    return 2 ** (layer % 5)
+
+
+def random_layer(inputs: int, outputs: int, rng: np.random.Generator) -> Floats:
+    return rng.normal(0, 0.6 / np.sqrt(inputs), (inputs + 1, outputs)).astype(np.float32)
+
+
+def random_layers(
+    inputs: int, width: int, depth: int, outputs: int, rng: np.random.Generator
+) -> list[Floats]:
+    shapes = [(inputs, width), *[(3 * width, width)] * depth, (width, outputs)]
+    return [random_layer(*shape, rng) for shape in shapes]
+
+
+def logits(layers: Sequence[Floats], inputs: Floats) -> Floats:
+    return forward(layers, inputs).output
+
+
+def sigmoid(x: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(0.5 * x)
+
+
+def forward(layers: Sequence[Floats], inputs: Floats) -> Trace:
+    seen, active = [inputs], []
+    for number, layer in enumerate(layers[:-1]):
+        change = affine(seen[-1], layer)
+        active.append(change > 0)
+        change *= active[-1]
+        hidden: Floats = change if number == 0 else np.add(change, hidden, out=change)  # noqa: F821
+        seen.append(
+            hidden if number == len(layers) - 2 else _with_neighbours(hidden, reach(number))
+        )
+    return Trace(affine(seen[-1], layers[-1]), seen, active)
+
+
+def backward(layers: Sequence[Floats], trace: Trace, error: Floats) -> list[Floats]:
+    """Each layer's gradient, given the loss's gradient at the output."""
+    gradients = [gradient(trace.seen[-1], error)]
+    back = _product(error, layers[-1][:-1].T)
+    for number in range(len(layers) - 2, 0, -1):
+        error, shift = back * trace.active[number], reach(number - 1)
+        gradients.append(gradient(trace.seen[number], error))
+        earlier, same, later = np.split(_product(error, layers[number][:-1].T), 3, axis=-1)
+        back += same
+        back[..., :-shift, :] += earlier[..., shift:, :]
+        back[..., shift:, :] += later[..., :-shift, :]
+    gradients.append(gradient(trace.seen[0], back * trace.active[0]))
+    return gradients[::-1]
+
+
+def affine(x: Floats, layer: Floats) -> Floats:
+    result = _product(x, layer[:-1])
+    result += layer[-1]
+    return result
+
+
+def gradient(x: Floats, error: Floats) -> Floats:
+    """Of `affine`, by its layer."""
+    rows = error.reshape(-1, error.shape[-1])
+    return np.vstack([x.reshape(len(rows), -1).T @ rows, np.ones(len(rows), rows.dtype) @ rows])
+
+
+def _product(x: Floats, matrix: Floats) -> Floats:
+    """As one large product: numpy would make a small one for each sequence."""
+    return (x.reshape(-1, len(matrix)) @ matrix).reshape(*x.shape[:-1], matrix.shape[1])
+
+
+def _with_neighbours(hidden: Floats, shift: int) -> Floats:
+    joined = np.empty((*hidden.shape[:-1], 3, hidden.shape[-1]), hidden.dtype)
+    joined[..., :shift, 0, :] = joined[..., -shift:, 2, :] = 0
+    joined[..., shift:, 0, :] = hidden[..., :-shift, :]
+    joined[..., 1, :] = hidden
+    joined[..., :-shift, 2, :] = hidden[..., shift:, :]
+    return joined.reshape(*hidden.shape[:-1], -1)

@@ -1,0 +1,52 @@
+#!/usr/bin/env python
+"""Train the x-vector network of this job's band, into EXP/model_parts/BAND."""
+
+from pathlib import Path
+
+import numpy as np
+
+from binshift.arrays import FRAME_RATE, Floats, Ints
+from binshift.embedding.storage import write_network
+from binshift.embedding.xvector_training import NetworkTraining, train_network
+from binshift.formats.archive import read_scp
+from binshift.formats.rttm import read_rttm
+from binshift.recipe import script, training
+from binshift.seeding import generator
+from binshift.turns import Turns
+
+
+def read_sessions(data: Path, band: str, hours: float) -> tuple[list[Floats], Ints]:
+    """Each speaker's spectra through each channel, and the speakers' numbers."""
+    speech, sessions = training.TrainingSpeech(data), dict[tuple[str, str], list[Floats]]()
+    for utterance, mfcc, spoken, front in speech.sample(band, round(hours * 3600 * FRAME_RATE)):
+        session = sessions.setdefault((speech.speakers[utterance], speech.channels[utterance]), [])
+        session.append(front.spectra(mfcc, spoken).astype(np.float16))
+    keys = sorted(sessions)
+    speakers = np.unique([speaker for speaker, _ in keys], return_inverse=True)[1]
+    return [np.concatenate(sessions.pop(key)) for key in keys], speakers
+
+
+def read_noise(folder: Path, band: str) -> Floats:
+    """The spectra of the conversations' pauses."""
+    turns, front, pauses = read_rttm(folder / "rttm"), training.front_end(band), []
+    for name, mfcc in read_scp(folder / "feats.scp"):
+        busy = turns.get(name, Turns()).speaking(len(mfcc))
+        quiet = np.convolve(busy, np.ones(FRAME_RATE // 2))[10:][: len(busy)] == 0  # echoes too
+        pauses.append(front.spectra(mfcc, np.flatnonzero(quiet)).astype(np.float16))
+    return np.concatenate(pauses)
+
+
+def main() -> None:
+    args = script.parser(__doc__, "data", "exp", jobs=True).parse_args()
+    settings = script.settings("speaker_network", NetworkTraining)
+    for band in script.share(training.BANDS, args):
+        sessions, speakers = read_sessions(args.data, band, settings.hours)
+        noise, rng = read_noise(args.data / "train_conv", band), generator("network", band)
+        updates = train_network(sessions, speakers, noise, settings, rng)
+        write_network(
+            args.exp / "model_parts" / band, training.last_model(updates, settings.updates)
+        )
+
+
+if __name__ == "__main__":
+    script.run(main)

@@ -1,0 +1,90 @@
+#!/usr/bin/env bash
+# Trains binshift and reproduces both papers. With no corpus, it runs on generated voices.
+#
+# Usage: ./run.sh [--stage N] [--stop-stage M] [--corpus DIR|librispeech] [--nj N]
+#                 [--data DIR] [--exp DIR] [--embedder ONNX_OR_HUB_NAME]
+#
+# Settings are in conf/, and cmd.sh says where jobs run. docs/stages.md describes each stage.
+set -euo pipefail
+
+stage=0
+stop_stage=10
+corpus=
+nj=2
+data=data
+exp=exp
+embedder= # also train and score --accurate with this network
+
+caller=$PWD
+cd "$(dirname "$0")"
+. ./cmd.sh
+. utils/parse_options.sh
+(($# == 0)) || { echo "$0: unexpected argument '$1'; see --help" >&2 && exit 2; }
+[[ -z $corpus || $corpus == /* || ! -e $caller/$corpus ]] || corpus=$caller/$corpus
+utils/setup.sh
+. ./path.sh
+. utils/stages.sh
+jobs=(--nj "$nj" --cmd "$cmd")
+
+if stage 0 "List the corpus" conf=corpus; then
+  local/prepare_data.py --corpus "$corpus" "$data"
+fi
+
+if stage 1 "Splice, cut and augment" after=0 \
+  conf=records,segments,augment,conversations,conversations_train; then
+  steps/splice_records.sh "${jobs[@]}" "$data" "$exp"
+  steps/splice_conversations.sh "${jobs[@]}" "$data" "$exp"
+  local/cut_segments.py "$data"
+  local/augment.py "$data"
+fi
+
+if stage 2 "MFCC and speech detection" after=1 conf=mfcc,speech,speech_training; then
+  steps/make_mfcc.sh "${jobs[@]}" "$exp" \
+    "$data"/{train_aug,*_conv,conv_*,*_mixed,*_short,*_short_phone}
+  $cmd "$exp/vad/log/train.log" \
+    local/train_speech_detector.py "$data/train_conv" "$exp/model_parts/speech.ark"
+  steps/detect_speech.sh "${jobs[@]}" "$exp" "$data"/{train_aug,conv_*,*_short,*_short_phone}
+fi
+
+if stage 3 "BinSeg gain trees" after=2 conf=changes; then
+  steps/build_trees.sh "${jobs[@]}" "$data" "$exp"
+fi
+
+if stage 4 "Sweep K; off-line and on-line detection" after=3 conf=changes; then
+  steps/tune_changes.sh "${jobs[@]}" "$data" "$exp"
+fi
+
+if stage 5 "UBM" after=2 conf=bands,ubm; then
+  steps/run_em.sh "${jobs[@]}" ubm "$data" "$exp"
+fi
+
+if stage 6 "Total variability, speaker network, i-vectors" after=5 \
+  conf=variability,speaker_network; then
+  steps/run_em.sh "${jobs[@]}" variability "$data" "$exp"
+  $cmd JOB=1:2 "$exp/network/log/train.JOB.log" \
+    local/train_speaker_network.py --job JOB --nj 2 "$data" "$exp" # a job for each band
+  steps/extract_ivectors.sh "${jobs[@]}" "$data" "$exp" "$data"/*_short{,_phone}
+fi
+
+if stage 7 "PCA, whitening and PLDA" after=6 conf=backend; then
+  $cmd JOB=1:2 "$exp/plda/log/train.JOB.log" local/train_backends.py --job JOB --nj 2 "$exp"
+fi
+
+if stage 8 "Mean shift on short segments" after=7 conf=clustering; then
+  steps/cluster_segments.sh "${jobs[@]}" "$exp/ivectors" "$exp/model_parts" "$exp/clustering"
+fi
+
+if stage 9 "Refine changes, diarize, export the model" after=4,8 \
+  conf=refine,pieces,diarization,tuning; then
+  local/export_model.py "$exp"
+  steps/refine_changes.sh "${jobs[@]}" "$data" "$exp"
+  steps/tune_diarization.sh "${jobs[@]}" "$data" "$exp"
+  local/export_model.py --tuned "$exp"
+  steps/diarize.sh "${jobs[@]}" "$data" "$exp"
+fi
+
+if stage 10 "Score and report" after=9; then
+  local/report.py "$data" "$exp"
+fi
+
+end_stages
