@@ -2,6 +2,7 @@
 
 import os
 import signal
+from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from typing import Any, TypeVar
 
@@ -27,8 +28,14 @@ def map_inputs(
 
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker, (work,))
+    size = min(1 + len(inputs) // (100 * jobs), 32)  # short clips go in groups
     try:
-        yield from pool.map(_run, inputs, chunksize=min(1 + len(inputs) // (100 * jobs), 32))
+        # Not pool.map: the futures that it cancels on an early exit trip the pool when workers end.
+        waiting = deque(
+            pool.submit(_run, inputs[at : at + size]) for at in range(0, len(inputs), size)
+        )
+        while waiting:
+            yield from waiting.popleft().result()
     except BrokenProcessPool:
         raise BinshiftError("a job was killed, perhaps for memory; try fewer jobs") from None
     finally:
@@ -61,5 +68,5 @@ def _start_worker(work: Callable[[Any], Any]) -> None:
     threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
-def _run(item: Any) -> Any:
-    return _attempt(_work, item)
+def _run(items: Sequence[Any]) -> list[Any]:
+    return [_attempt(_work, item) for item in items]

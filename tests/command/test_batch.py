@@ -1,5 +1,7 @@
+import multiprocessing
 import os
 import signal
+import time
 
 import pytest
 
@@ -26,3 +28,11 @@ def test_jobs_are_other_processes():
 def test_a_killed_job_is_an_error_not_a_hang():
     with pytest.raises(BinshiftError, match="a job was killed"):
         list(map_inputs(lambda _: os.kill(os.getpid(), signal.SIGKILL), range(2), 2))
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_stopping_early_ends_the_jobs_quietly():
+    outcomes = map_inputs(time.sleep, [0] + [600] * 20, 2)
+    next(outcomes)
+    outcomes.close()
+    assert not multiprocessing.active_children()
