@@ -3,7 +3,6 @@
 
 from functools import cache
 from itertools import product
-from pathlib import Path
 
 from binshift.errors import BinshiftError
 from binshift.formats.config import write_config
@@ -17,7 +16,7 @@ from binshift.recipe.talk import SYSTEMS
 def main() -> None:
     parser = script.parser(__doc__, "vectors", "backends", "out", jobs=True)
     parser.add_argument("--embedder", required=True, help="its name in the report")
-    parser.add_argument("--talk-backends", type=Path, help="of the i-vectors; or skip the talk")
+    parser.add_argument("--only-default", choices=("true", "false"), default="false")
     args = parser.parse_args()
     settings = script.settings("clustering", ClusteringSettings)
     bands = [band for band in SUFFIXES if (args.vectors / band).is_dir()]
@@ -26,13 +25,14 @@ def main() -> None:
 
     @cache
     def talk(band: str) -> Experiments:
-        return Experiments(args.vectors, "ivector.scp", args.talk_backends, band, settings)
+        backend = args.backends / band / "ivector"
+        return Experiments(args.vectors, "ivector.scp", backend, band, settings)
 
-    tasks = list(product(["default", *(SYSTEMS if args.talk_backends else ())], bands))
+    tasks = list(product(["default", *(SYSTEMS if args.only_default == "false" else ())], bands))
     for system, band in script.progress(script.share(tasks, args), "systems"):
         if system == "default":
             scp = "embedding.scp" if any(args.vectors.glob("*/*/embedding.scp")) else "ivector.scp"
-            experiments = Experiments(args.vectors, scp, args.backends, band, settings)
+            experiments = Experiments(args.vectors, scp, args.backends / band, band, settings)
             write_config(args.out / f"{band}.conf", tuned := experiments.tune_default())
             rows = experiments.run_default(tuned)
         else:

@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
         speakers = clips.cluster_embeddings(args.inputs, args.plda, args.threshold)
         failed = False
     else:
-        loaders = clips.find_clips(map(_inert, args.inputs), args.channel)
+        loaders = clips.find_clips(args.inputs, args.channel)
         for name in loaders:
             if not set(name).isdisjoint("\t\r\n"):
                 raise BinshiftError(
@@ -52,11 +52,11 @@ def run(args: argparse.Namespace) -> int:
         heard = run_batch(lambda name: clips.hear(loaders[name], model), list(loaders), args.jobs)
         speakers = clips.cluster_heard(dict(heard), model)
         failed = len(speakers) < len(loaders)
-    lines = (f"{name}\t{speaker or NO_SPEECH}\n" for name, speaker in speakers.items())
+    lines = (f"{_inert(name)}\t{speaker or NO_SPEECH}\n" for name, speaker in speakers.items())
     sys.stdout.buffer.write(os.fsencode("".join(lines)))  # a name's bytes, whatever the locale
     return int(failed)
 
 
-def _inert(path: str) -> str:
-    """The same file, under a name that no spreadsheet takes for a formula."""
-    return f"./{path}" if path != "-" and path.startswith(tuple("=+-@")) else path
+def _inert(name: str) -> str:
+    """A file gets a name that no spreadsheet takes for a formula."""
+    return f"./{name}" if name.startswith(tuple("=+-@")) and Path(name).is_file() else name

@@ -1,5 +1,7 @@
 """Clustering embeddings that another program made, with its PLDA or with none."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from binshift.arrays import Floats, Ints
@@ -12,11 +14,13 @@ from binshift.clustering.settings import BandSettings
 from binshift.embedding.plda import Plda, diagonalise
 
 MAX_DIMENSION = 200  # the strongest directions are kept
+GOOD_EVIDENCE = 42.0  # the mean ratio that a good model gives a clip with its own speaker
 SAMPLE = 2000
 FEWEST_TO_LEARN = 500  # clips; from fewer, no PLDA is guessed
 NEAREST_SHARE = 0.45  # one speaker's clips are at least this close, against the nearest ones
 LOWEST_COSINE = 0.22
-WITHIN_SPREAD = 1.5  # the nearest clip is closer than a typical one of the speaker
+UNSEEN = 0.2  # the share of the variance left for speakers unlike those in the sample
+WITHIN_SPREAD = 1.8  # the nearest clip is closer than a typical one of the speaker
 
 
 def cluster_by_plda(vectors: Floats, plda: Plda, threshold: float | None) -> Ints:
@@ -30,7 +34,7 @@ def cluster_by_plda(vectors: Floats, plda: Plda, threshold: float | None) -> Int
 
 
 def cluster_by_cosine(vectors: Floats, threshold: float | None) -> Ints:
-    """Embedders differ in what cosine means one speaker, so the nearest neighbours set the scale."""
+    """Embedders differ in what cosine means one speaker, so nearest neighbours set the scale."""
     score = CosineScore()
     if threshold is not None or len(vectors) < 2:
         return agglomerate(vectors, score, threshold or 0)
@@ -48,13 +52,18 @@ def cluster_by_cosine(vectors: Floats, threshold: float | None) -> Ints:
 def _guess_plda(vectors: Floats, labels: Ints, within: float) -> Plda:
     """Speakers lie as these rough clusters do, and their clips scatter alike in all directions."""
     centres = (sum_by_label(vectors, labels) / np.bincount(labels)[:, None])[labels]
-    between, identity = centres.T @ centres / len(centres), np.eye(vectors.shape[1])
+    identity = np.eye(vectors.shape[1])
+    between = (1 - UNSEEN) * centres.T @ centres / len(centres) + UNSEEN * identity / len(identity)
     return diagonalise(np.zeros(len(between)), between, within * identity)
 
 
 def _cluster_strongest(vectors: Floats, psi: Floats) -> Ints:
     kept = np.argsort(-psi, kind="stable")[:MAX_DIMENSION]
-    return cluster_pool(vectors[:, kept], psi[kept], BandSettings())
+    # A weak model never gives the large ratios that the thresholds ask of a good one.
+    strength, usual = min(1, np.log1p(psi[kept]).sum() / 2 / GOOD_EVIDENCE), BandSettings()
+    ratios = "first_threshold", "threshold", "discount"
+    settings = replace(usual, **{name: strength * getattr(usual, name) for name in ratios})
+    return cluster_pool(vectors[:, kept], psi[kept], settings)
 
 
 def _project(vectors: Floats, plda: Plda) -> Floats:

@@ -15,11 +15,12 @@ from binshift.clustering.settings import BandSettings
 from binshift.embedding.plda import diagonalise
 
 START_NEIGHBOURS = 5
+START_MERGE_DISTANCE = 0.45
 CAUTIOUS_ROUNDS, LATER_ROUNDS = 2, 3
 SMALL = 3  # clips
 TRAINED_SECONDS = 2.5  # PLDA's unit of variance is that of a clip this long
 FADING = 0.8  # the part of that variance that falls as a clip gets longer
-TRAINED_CLIPS = 200  # the trained covariance counts as much as this many of the pool's clips
+TRAINED_CLIPS = 400  # the trained covariance counts as much as this many of the pool's clips
 
 
 def cluster_pool(
@@ -29,7 +30,7 @@ def cluster_pool(
     if len(vectors) < 2:
         return np.zeros(len(vectors), np.int64)
     given = weigh_clips(vectors, psi, seconds)
-    labels = over_cluster(given.vectors, PldaScore(psi), START_NEIGHBOURS)
+    labels = over_cluster(given.vectors, PldaScore(psi), START_NEIGHBOURS, START_MERGE_DISTANCE)
     clips, threshold = given, settings.first_threshold
     for number in range(CAUTIOUS_ROUNDS + LATER_ROUNDS):
         if number >= CAUTIOUS_ROUNDS:
@@ -38,7 +39,7 @@ def cluster_pool(
         labels = reassign(clips, labels, settings.drift, threshold)
         if number >= CAUTIOUS_ROUNDS:
             labels = join_touching(clips, labels, settings.neighbour_threshold, settings.contact)
-        clips = adapt(given, labels)
+        clips = adapt(given, labels, settings.spread)
     return reassign(clips, labels, settings.drift, threshold)
 
 
@@ -49,7 +50,7 @@ def weigh_clips(vectors: Floats, psi: Floats, seconds: Floats | None) -> Clips:
     return Clips(np.ascontiguousarray(vectors, np.float32), weights.astype(np.float32), psi)
 
 
-def adapt(clips: Clips, labels: Ints) -> Clips:
+def adapt(clips: Clips, labels: Ints, spread: float) -> Clips:
     """The clips under a PLDA whose within-speaker covariance has learnt from these clusters.
 
     The between-speaker one stays as trained: learnt too, it would confirm every wrong split.
@@ -57,7 +58,7 @@ def adapt(clips: Clips, labels: Ints) -> Clips:
     sums, weights = clips.totals(labels)
     residuals = (sums / weights[:, None]).astype(np.float32)[labels] - clips.vectors
     residuals *= np.sqrt(clips.weights)[:, None]
-    scatter = residuals.T @ residuals + TRAINED_CLIPS * np.eye(len(clips.psi))
+    scatter = residuals.T @ residuals + TRAINED_CLIPS * spread * np.eye(len(clips.psi))
     within = scatter / (len(labels) - len(weights) + TRAINED_CLIPS)
     plda = diagonalise(np.zeros(len(within)), np.diag(clips.psi), within)
     return Clips(clips.vectors @ plda.transform.T.astype(np.float32), clips.weights, plda.psi)

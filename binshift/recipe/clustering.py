@@ -11,7 +11,6 @@ import numpy as np
 from binshift.clustering.settings import BandSettings, PoolSettings
 from binshift.embedding.backend import Backend, BackendSettings, train_backend
 from binshift.embedding.storage import read_backend
-from binshift.recipe import script
 from binshift.recipe.default_pool import cluster_by_default, tune_default
 from binshift.recipe.pools import (
     SUFFIXES,
@@ -30,7 +29,7 @@ from binshift.recipe.talk import System, tune_and_test
 class Experiments:
     vectors: Path  # BAND/SET/SCP below it
     scp: str
-    backends: Path
+    backend: Path
     band: str
     settings: ClusteringSettings
 
@@ -49,9 +48,10 @@ class Experiments:
                     yield {"pool": "even", **row, "speakers": size}
 
     def tune_default(self) -> BandSettings:
-        kinds = []
+        """The held speakers, though the embedder has heard them, show what a crowd does."""
+        crowd, kinds = Pool(self._with_held, self._dev.backend), []
         for size, skewed in self._kinds(self.settings.tuning_sizes):
-            source = self._tuning_source(size)
+            source = self._dev if size <= self._dev.segments.population else crowd
             size = min(size, source.segments.population)
             kinds.append(draw_pools(source, size, self.settings.tuning_draws, skewed))
         start = PoolSettings().band(self.band == "narrow")
@@ -72,30 +72,29 @@ class Experiments:
 
     @cached_property
     def _dev(self) -> Pool:
-        return Pool(
-            self._read(f"dev{SUFFIXES[self.band]}"), read_backend(self.backends / self.band)
-        )
+        return Pool(self._read(f"dev{SUFFIXES[self.band]}"), read_backend(self.backend))
 
     @cached_property
     def _test(self) -> Pool:
         return Pool(self._read(f"test{SUFFIXES[self.band]}"), self._dev.backend)
 
     @cached_property
+    def _with_held(self) -> Segments:
+        path = self.vectors / self.band / f"held{SUFFIXES[self.band]}" / self.scp
+        held = path.exists() and path.stat().st_size
+        return self._dev.segments + read_segments(path) if held else self._dev.segments
+
+    @cached_property
     def _dev_and_held(self) -> Pool:
         """With a backend trained without the held speakers, at any speed."""
-        names = f"held{SUFFIXES[self.band]}", "train_short"
-        if not all((self.vectors / self.band / name / self.scp).exists() for name in names):
-            return self._dev
-        held, train = map(self._read, names)
-        if not held.population:
-            return self._dev
-        people = [re.sub(r"^sp\d+-|-sp\d+$", "", voice) for voice in train.speakers]
-        backend = self._train(train[~np.isin(people, np.unique(held.speakers))])
-        return Pool(self._dev.segments + held, backend)
+        train = self._read("train_short")
+        people = [re.sub(r"^sp\d+-", "", voice) for voice in train.speakers]
+        backend = self._train(train[~np.isin(people, np.unique(self._with_held.speakers))])
+        return Pool(self._with_held, backend)
 
     def _read(self, name: str) -> Segments:
         return read_segments(self.vectors / self.band / name / self.scp)
 
     def _train(self, segments: Segments) -> Backend:
-        settings = script.settings("backend", BackendSettings)
+        settings = BackendSettings(dim=len(self._dev.backend.projection))
         return train_backend(segments.raw, segments.speakers, settings)

@@ -16,6 +16,7 @@ STEPS = {
     "threshold": 6.0,
     "discount": 3.0,
     "first_threshold": 10.0,
+    "spread": 0.15,
     "drift": 0.02,
     "neighbour_threshold": 6.0,
     "contact": 0.08,
@@ -42,7 +43,7 @@ def tune_default(kinds: Sequence[Sequence[Pool]], start: BandSettings, passes: i
             for change in step / 2**number, -step / 2**number:
                 while True:
                     value = round(getattr(best, name) + change, 4)
-                    if value < 0 and not name.endswith("threshold"):
+                    if value <= 0 and not name.endswith("threshold"):
                         break
                     if merit(moved := replace(best, **{name: value})) < merit(best) + LEAST_GAIN:
                         break

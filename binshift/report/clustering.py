@@ -129,7 +129,9 @@ def _comparisons(test: pd.DataFrame) -> Iterator[Block]:
         figure.legend(loc="outside upper center", ncols=3, frameon=False)
         caption = f"Test speakers, {condition}. A dot marks the value chosen on dev."
         yield Figure(f"clustering_curves_{band}", caption, figure)
-    summary = rows.query("chosen").sort_values(["condition", "system"], key=_in_order)
+    summary = rows.query("chosen and system != @DEFAULT").sort_values(
+        ["condition", "system"], key=_in_order
+    )
     summary = summary.assign(system=summary.system.map(NAMES))
     columns = ["condition", "system", "value", *MEASURES]
     caption = "Summary of the configurations, each at the value chosen on dev."

@@ -1,4 +1,5 @@
 import itertools
+import subprocess
 
 import numpy as np
 import pytest
@@ -19,6 +20,8 @@ from binshift.clustering.meanshift import (
 from binshift.clustering.neighbours import nearest
 from binshift.clustering.overcluster import over_cluster
 from binshift.clustering.scores import CosineScore, EuclideanScore, PldaScore
+from binshift.formats.archive import write_ark
+from binshift.formats.table import read_table, write_table
 
 SCORES = [EuclideanScore(scale=12), CosineScore(), PldaScore(PSI)]
 STARTS = [FullStarts(), RandomStarts()]
@@ -99,3 +102,13 @@ def test_agglomeration_equals_dense_average_linkage(seed):
     tree = linkage(squareform(distances, checks=False), "average")
     expected = fcluster(tree, 100 - threshold, "distance")
     assert same_groups(agglomerate(x, score, threshold), expected)
+
+
+def test_agglomeration_equals_kaldis(program, tmp_path):
+    x, _ = draw_pool(np.arange(1, 20), psi=PSI / 6)
+    score, keys = PldaScore(PSI / 6), [f"u{n:03d}" for n in range(len(x))]
+    write_ark(tmp_path / "scores", {"pool": all_scores(score, x, x)})
+    write_table(tmp_path / "reco2utt", {"pool": " ".join(keys)})
+    words = [program("agglomerative-cluster"), "--threshold=0", "ark:scores", "ark:reco2utt"]
+    subprocess.run([*words, "ark,t:labels"], cwd=tmp_path, check=True)
+    assert same_groups(agglomerate(x, score, 0), list(read_table(tmp_path / "labels").values()))

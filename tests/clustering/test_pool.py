@@ -43,7 +43,7 @@ def test_no_clips_and_identical_clips():
 def test_adaptation_learns_a_nuisance_that_training_never_saw():
     x, truth = draw_pool([30] * 60)
     x[:, 0] += np.random.default_rng(0).normal(0, 4, len(x))
-    clips = adapt(weigh_clips(x, PSI, None), truth)
+    clips = adapt(weigh_clips(x, PSI, None), truth, 1.0)
     sums, counts = clips.totals(truth)
     spread = np.linalg.eigvalsh(np.cov((clips.vectors - (sums / counts[:, None])[truth]).T))
     assert spread.max() < 1.3  # it was 17
