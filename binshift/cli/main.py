@@ -9,13 +9,13 @@ examples:
 import argparse
 import gc
 import importlib
-import io
 import os
 import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from binshift.cli.process import open_streams, tune_process
 from binshift.cli.progress import show_notices
 from binshift.errors import BinshiftError, describe
 
@@ -28,7 +28,6 @@ COMMANDS = {
     "sweep": "tune the change threshold on labelled recordings",
     "score": "compare a diarization with a reference",
 }
-THREAD_VARIABLES = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
@@ -74,14 +73,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run_and_exit() -> NoReturn:
     """The installed command: `main` with the process set up for it."""
-    for variable in THREAD_VARIABLES:
-        os.environ.setdefault(variable, "1")
-    for name in ("stdin", "stdout", "stderr"):
-        if getattr(sys, name) is None:  # closed by the caller, as services do
-            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), "r+"))
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Results are UTF-8 in any locale, like the files.
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
-    gc.set_threshold(200_000)  # Imports make many objects, and none of them is garbage.
+    tune_process()
+    open_streams()
     show_notices()
     status = main()
     if status == 128 + signal.SIGINT:  # Only dying of it stops the shell's loop around us too.
