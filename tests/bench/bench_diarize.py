@@ -23,7 +23,7 @@ from binshift.formats.audio import read_audio
 
 DIARIZE = (*BINSHIFT, "diarize")
 MINUTE = 60 * SAMPLE_RATE
-BATCH_FILES = 8
+BATCH_FILES = 6
 
 
 def an_hour():
