@@ -12,3 +12,6 @@ export NUMBA_NUM_THREADS=1
 
 # A job's log shows its progress as it happens.
 export PYTHONUNBUFFERED=1
+
+# glibc would hand each batch's arrays back to the kernel, and fault them in again for the next.
+export MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=268435456

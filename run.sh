@@ -20,7 +20,8 @@ cd "$(dirname "$0")"
 . ./cmd.sh
 . utils/parse_options.sh
 (($# == 0)) || { echo "$0: unexpected argument '$1'; see --help" >&2 && exit 2; }
-[[ -z $corpus || $corpus == /* || ! -e $caller/$corpus ]] || corpus=$caller/$corpus
+[[ -z $corpus || ! -e $caller/$corpus ]] || corpus=$caller/$corpus
+[[ -z $embedder || ! -e $caller/$embedder ]] || embedder=$caller/$embedder
 utils/setup.sh
 . ./path.sh
 . utils/stages.sh
@@ -72,15 +73,18 @@ fi
 
 if stage 8 "Mean shift on short segments" after=7 conf=clustering; then
   steps/cluster_segments.sh "${jobs[@]}" "$exp/ivectors" "$exp/model_parts" "$exp/clustering"
+  mkdir -p "$exp/tuned" && cp "$exp/clustering/pool.conf" "$exp/tuned"
 fi
 
 if stage 9 "Refine changes, diarize, export the model" after=4,8 \
-  conf=refine,pieces,diarization,tuning; then
+  conf=refine,pieces,diarization,tuning,accurate,network_sample,network_backend; then
   local/export_model.py "$exp"
   steps/refine_changes.sh "${jobs[@]}" "$data" "$exp"
-  steps/tune_diarization.sh "${jobs[@]}" "$data" "$exp"
+  $cmd JOB=1:2 "$exp/tuned/log/diarization.JOB.log" \
+    local/tune_diarization.py --job JOB --nj 2 "$data" "$exp"
   local/export_model.py --tuned "$exp"
   steps/diarize.sh "${jobs[@]}" "$data" "$exp"
+  [[ -z $embedder ]] || steps/accurate.sh "${jobs[@]}" "$embedder" "$data" "$exp"
 fi
 
 if stage 10 "Score and report" after=9; then

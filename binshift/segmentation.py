@@ -48,6 +48,18 @@ class BinsegSegmenter:
         return Segmentation(speech, cut_pieces(recording, speech, self.settings), overlap)
 
 
+@dataclass(frozen=True, eq=False)
+class GivenSpeech:
+    """For a recording whose speech is already known."""
+
+    speech: Mask
+    settings: PieceSettings
+
+    def segment(self, recording: Recording) -> Segmentation:
+        pieces = cut_pieces(recording, self.speech, self.settings)
+        return Segmentation(self.speech, pieces, np.zeros_like(self.speech))
+
+
 def cut_pieces(recording: Recording, speech: Mask, settings: PieceSettings) -> Spans:
     """At pauses, then where BinSeg hears a change, then evenly where a piece is still long."""
     pieces = []

@@ -19,6 +19,7 @@ from binshift.embedding.xvector import unit
 
 _WINDOW = 200  # pieces; a long recording is clustered a window at a time, then as a whole
 _USUAL_SPREAD = 0.5  # between neighbouring pieces, in the recordings that `noise` describes
+_CROWDING = 0.15  # among more speakers, some two are alike by chance
 _PRIOR_WEIGHT = 20.0  # a short recording says little about how its voices vary
 
 
@@ -43,6 +44,7 @@ class GroupingSettings:
     continuity: float = 0.9  # log-odds for the same speaker, where no pause parts two pieces
     threshold: float = 0.0  # the log-odds down to which clusters merge
     caution: float = 7.5  # added to it in the first round, before the vectors are adapted
+    alike: float = 0.68  # two speakers whose plain cosine is over this are one
     least_seconds: float = 3.0  # less than this is no speaker, unless the count demands one
 
     def __post_init__(self) -> None:
@@ -78,6 +80,7 @@ def group_pieces(pieces: Pieces, settings: GroupingSettings, count: SpeakerCount
     # A long recording has more chances to produce a cough that sounds like nobody else.
     least = settings.least_seconds * min(4, np.sqrt(len(windows)))
     labels = space.absorb_small(labels, least, count.minimum)
+    labels = _merge_alike(pieces, labels, settings, count.minimum)
     return Grouping(labels, space.log_likelihoods(labels))
 
 
@@ -87,6 +90,20 @@ def _first_round(pieces: Pieces, settings: GroupingSettings, minimum: int) -> In
     if labels.max() < 2 * minimum:
         labels = np.arange(len(labels))
     return space.move(space.merge(labels, settings.threshold + settings.caution, spare), minimum)
+
+
+def _merge_alike(pieces: Pieces, labels: Ints, settings: GroupingSettings, minimum: int) -> Ints:
+    """A last look without adaptation, which in a monologue removes the voice and leaves its moods."""
+    for count in range(labels.max() + 1, minimum, -1):
+        means = unit(sum_by_label(pieces.vectors * pieces.seconds[:, None], labels))
+        # Noise shortens a cosine, the more the less speech there is.
+        means *= np.sqrt(1 + settings.noise / np.bincount(labels, pieces.seconds))[:, None]
+        cosines = np.tril(means @ means.T, -1)
+        if cosines.max() < settings.alike + _CROWDING * np.log(count / 2):
+            break
+        a, b = divmod(cosines.argmax(), count)
+        labels = renumber(np.where(labels == a, b, labels))
+    return labels
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,10 @@ class FrontEnd:
     features: MfccSettings
     band: Band
 
+    @property
+    def filters(self) -> int:
+        return self._to_energies.shape[1]
+
     def sample(self, frames: Ints) -> Ints:
         return frames[:: self.band.stride]
 
@@ -57,7 +61,7 @@ class FrontEnd:
     @cached_property
     def _projection(self) -> Floats:
         """From the stored cepstra to those of the band's filters alone."""
-        filters, num_ceps = self._to_energies.shape[1], self.band.num_ceps
+        filters, num_ceps = self.filters, self.band.num_ceps
         if filters <= num_ceps:
             raise BinshiftError(f"a band of {filters} filters has no {num_ceps} cepstra")
         return (self._to_energies @ dct_matrix(filters, num_ceps + 1)).astype(np.float32)

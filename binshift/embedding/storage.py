@@ -60,7 +60,10 @@ def read_extractors(folder: Path, front: FrontEnd) -> Extractors:
     ubm = read_ubm(folder)
     if ubm.means.shape[1] != front.band.num_ceps + front.band.num_deltas:
         raise BinshiftError(f"{folder / 'ubm.ark'}: was trained on other features")
-    return Extractors(front, ubm, read_variability(folder, ubm), read_network(folder))
+    network = read_network(folder)
+    if network.filters != front.filters:
+        raise BinshiftError(f"{folder / 'network.ark'}: was trained on other features")
+    return Extractors(front, ubm, read_variability(folder, ubm), network)
 
 
 def read_backend(folder: Path) -> Backend:

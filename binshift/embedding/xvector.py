@@ -23,6 +23,10 @@ class SpeakerNetwork:
     layers: list[Floats]  # the last one follows the pooling
 
     @property
+    def filters(self) -> int:
+        return len(self.layers[0]) // 3
+
+    @property
     def dim(self) -> int:
         return self.layers[-1].shape[1]
 

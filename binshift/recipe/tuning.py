@@ -1,6 +1,6 @@
 """Tunes diarization on labelled conversations, a setting at a time, for any model."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, reduce
 from typing import Any, NamedTuple
@@ -33,13 +33,17 @@ class Outcome(NamedTuple):
     recordings: int
 
 
-def measure(examples: Sequence[Example], diarize: Callable[[Analysis], Turns]) -> Outcome:
-    errors, right = Errors(), 0
-    for analysis, reference in examples:
-        turns = diarize(analysis)
+def outcome(pairs: Iterable[tuple[Turns, Turns]]) -> Outcome:
+    """Of each recording's reference and found turns."""
+    errors, right = Errors(), []
+    for reference, turns in pairs:
         errors += score_recording(reference, turns, COLLAR)
-        right += len(turns.speakers) == len(reference.speakers)
-    return Outcome(errors, right, len(examples))
+        right.append(len(turns.speakers) == len(reference.speakers))
+    return Outcome(errors, sum(right), len(right))
+
+
+def measure(examples: Sequence[Example], diarize: Callable[[Analysis], Turns]) -> Outcome:
+    return outcome((reference, diarize(analysis)) for analysis, reference in examples)
 
 
 def tune(
@@ -49,9 +53,10 @@ def tune(
 
     @cache
     def cost(settings: DiarizationSettings) -> float:
-        outcome = measure(examples, lambda a: find_turns(a, voices, settings, SpeakerCount()))
-        wrong = 1 - outcome.right_count / outcome.recordings
-        return outcome.errors.der + tuning.count_penalty * wrong
+        errors, right, count = measure(
+            examples, lambda a: find_turns(a, voices, settings, SpeakerCount())
+        )
+        return errors.der + tuning.count_penalty * (1 - right / count)
 
     if not examples:
         return start

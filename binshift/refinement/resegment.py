@@ -19,11 +19,12 @@ _WINDOW = 600  # pieces: enough speech to fit the models, and memory stays bound
 
 @dataclass(frozen=True)
 class ResegmentSettings:
-    passes: int = 2
-    relevance: float = 16.0  # frames of a Gaussian at which MAP trusts them as much as the prior
-    piece_weight: float = 6.0  # of a piece's scores from clustering, spread over its frames
-    switch_cost: float = 20.0
-    pause_cost: float = 5.0  # in place of switch_cost across a pause
+    passes: int = 1
+    relevance: float = 64.0  # frames of a Gaussian at which MAP trusts them as much as the prior
+    piece_weight: float = 4.0  # of a piece's scores from clustering, spread over its frames
+    switch_cost: float = 10.0
+    cut_cost: float = 7.0  # in place of switch_cost between two pieces
+    pause_cost: float = 3.0  # and across a pause
 
 
 def resegment(
@@ -50,6 +51,7 @@ def resegment(
             edges = np.append(0, np.cumsum(sizes))
             prior = piece_scores[window][:, present] / np.maximum(sizes, 1)[:, None]
             costs = np.full(len(frames), settings.switch_cost)
+            costs[np.diff(owner, prepend=0) > 0] = settings.cut_cost
             costs[np.diff(frames, prepend=0) > _PAUSE] = settings.pause_cost
             for _ in range(settings.passes):
                 clean = np.where(segmentation.overlap[frames], NOBODY, path)

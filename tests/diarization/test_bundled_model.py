@@ -1,0 +1,60 @@
+import shutil
+
+import numpy as np
+import pytest
+import soxr
+
+import binshift
+from binshift.errors import BinshiftError
+from binshift.features.mfcc import mfcc
+from binshift.formats.audio import read_audio
+from binshift.formats.rttm import read_rttm
+from binshift.model import BUNDLED, load_model
+from binshift.recipe.tuning import outcome
+
+
+@pytest.fixture
+def copy(tmp_path):
+    return shutil.copytree(BUNDLED, tmp_path / "model")
+
+
+def test_it_fits_in_15_megabytes():
+    assert sum(path.stat().st_size for path in BUNDLED.rglob("*")) < 15e6
+
+
+def test_error_on_the_dev_conversations(shared):
+    errors, right, count = outcome(
+        (read_rttm(path.with_suffix(".rttm"))[path.stem], binshift.diarize(path))
+        for path in (shared / "corpus/conversations/dev").glob("*.opus")
+    )
+    assert count == 12
+    assert errors.der < 7
+    assert right >= 8
+
+
+def test_an_upsampled_call_gets_the_narrow_model(shared):
+    model, samples = load_model(), read_audio(shared / "corpus/conversations/dev/room01.opus")
+    call = soxr.resample(soxr.resample(samples, 16000, 8000), 8000, 16000)
+    for sound, narrow in ((samples, False), (call, True), (np.round(call * 32768), True)):
+        features = mfcc(sound)
+        assert model.is_narrow(features, model.detector.speech(features)) == narrow
+
+
+@pytest.mark.parametrize("name", ["speech.ark", "wide/network.ark", "wide/ubm.ark", "wide/plda"])
+def test_a_truncated_file_is_named(copy, name):
+    path = copy / name
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(BinshiftError, match=path.name):
+        load_model(copy).voices(False)
+
+
+def test_a_network_of_the_other_band_is_refused(copy):
+    shutil.copy(copy / "narrow/network.ark", copy / "wide")
+    with pytest.raises(BinshiftError, match="other features"):
+        load_model(copy).voices(False)
+
+
+def test_a_later_format_is_refused(copy):
+    (copy / "model.conf").write_text("--format-version=2\n--something-new=1\n")
+    with pytest.raises(BinshiftError, match="newer binshift"):
+        load_model(copy)

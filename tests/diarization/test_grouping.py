@@ -1,0 +1,64 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.stats import multivariate_normal
+
+from binshift.clustering.conversation import GroupingSettings, Pieces, SpeakerCount, group_pieces
+from binshift.clustering.labels import renumber
+from binshift.clustering.merging import merge_clusters
+from binshift.clustering.viterbi import viterbi
+from binshift.embedding.xvector import unit
+
+
+def conversation(shares, size, seed=0):
+    rng = np.random.default_rng(seed)
+    truth = np.repeat(rng.choice(len(shares), size // 2, p=np.divide(shares, sum(shares))), 2)
+    seconds = rng.uniform(0.8, 2.2, size)
+    voices, room = unit(rng.normal(size=(len(shares), 200))), unit(rng.normal(size=200))
+    noise = unit(rng.normal(size=(size, 200))) / np.sqrt(seconds)[:, None]
+    vectors = unit(voices[truth] + 0.7 * room + 0.8 * noise)
+    return Pieces(vectors, seconds, np.arange(size) % 2.0), renumber(truth)
+
+
+@pytest.mark.parametrize(
+    ("shares", "size"),
+    [([1], 2), ([1], 100), ([1, 1], 30), ([30, 1], 200), ([1] * 8, 200), ([1] * 12, 1500)],
+)
+def test_finds_the_speakers_whatever_their_number_and_shares(shares, size):
+    pieces, truth = conversation(shares, size)
+    labels = group_pieces(pieces, GroupingSettings(), SpeakerCount()).labels
+    np.testing.assert_array_equal(labels, truth)
+
+
+@pytest.mark.parametrize(("size", "wanted"), [(6, 6), (60, 1), (60, 2), (60, 9), (500, 40)])
+def test_a_given_count_is_met(size, wanted):
+    pieces, _ = conversation([1, 1, 1, 1], size)
+    labels = group_pieces(pieces, GroupingSettings(), SpeakerCount(wanted, wanted)).labels
+    assert len(set(labels)) == wanted
+
+
+def test_two_clusters_merge_at_the_ratio_of_the_gaussian_densities():
+    means, weights = np.random.default_rng(0).normal(size=(2, 5)), np.array([3.0, 0.7])
+    between, drift = 0.8, 0.1
+    own = np.diag(1 / weights + drift)
+    ratio = sum(
+        sign * multivariate_normal(cov=own + between * shared).logpdf(means.T).sum()
+        for sign, shared in ((1, np.ones((2, 2))), (-1, np.eye(2)))
+    )
+    sums = means * weights[:, None]
+    for margin, clusters in ((-1e-6, 1), (1e-6, 2)):
+        arrays = sums @ sums.T / 5, weights.copy(), np.zeros((2, 2))
+        owner = merge_clusters(*arrays, (between, drift, 5.0), ratio + margin, 1, 2)
+        assert len(set(owner)) == clusters
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_viterbi_equals_trying_every_path(seed):
+    rng = np.random.default_rng(seed)
+    scores, costs = rng.normal(size=(7, 3)), rng.uniform(0, 2, 7)
+
+    def total(path):
+        return scores[np.arange(7), path].sum() - costs[1:] @ (np.diff(path) != 0)
+
+    assert tuple(viterbi(scores, costs)) == max(product(range(3), repeat=7), key=total)

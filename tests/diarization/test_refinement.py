@@ -1,0 +1,41 @@
+import numpy as np
+
+from binshift.embedding.ubm import Ubm
+from binshift.refinement.frame_scores import align, held_out_scores
+from binshift.refinement.turns import absorb_slivers, bridge_pauses, second_speakers, to_turns
+from binshift.turns import Turn
+
+
+def frames(*runs):
+    return np.concatenate([np.full(length, label) for label, length in runs])
+
+
+def test_frame_scores_equal_map_models_fitted_without_the_block():
+    rng = np.random.default_rng(0)
+    labels, relevance, variance = frames((0, 40), (1, 40), (0, 40)), 8.0, 2.0
+    x = (rng.normal(size=(120, 3)) + labels[:, None]).astype(np.float32)
+    model = Ubm(np.ones(1), np.zeros((1, 3)), np.full((1, 3), variance))
+    scores = held_out_scores(align(model, x), labels, 2, np.array([0, 20, 120]), relevance)
+    common = x[20:].sum(axis=0) / (100 + relevance)
+    for speaker in (0, 1):
+        own = x[20:][labels[20:] == speaker]
+        mean = (own.sum(axis=0) + relevance * common) / (len(own) + relevance)
+        gain = ((x[:20] - common) ** 2 - (x[:20] - mean) ** 2).sum(axis=1) / (2 * variance)
+        np.testing.assert_allclose(scores[:20, speaker], gain, atol=1e-4)
+
+
+def test_only_one_speakers_short_pause_is_bridged():
+    labels = frames((-1, 5), (0, 30), (-1, 20), (0, 30), (-1, 20), (1, 30), (-1, 50), (1, 30))
+    wanted = frames((-1, 5), (0, 80), (-1, 20), (1, 30), (-1, 50), (1, 30))
+    np.testing.assert_array_equal(bridge_pauses(labels, 40), wanted)
+
+
+def test_slivers_go_to_a_neighbour_but_lone_speech_stays():
+    labels = frames((2, 3), (0, 50), (1, 4), (0, 50), (-1, 30), (1, 13))
+    np.testing.assert_array_equal(absorb_slivers(labels), frames((0, 107), (-1, 30), (1, 13)))
+
+
+def test_an_overlap_extends_both_speakers_turns():
+    labels, overlap = frames((7, 100), (3, 100)), frames((0, 80), (1, 50), (0, 70)) > 0
+    turns = to_turns(labels, second_speakers(labels, overlap))
+    assert turns == [Turn(0.01, 1.31, "speaker1"), Turn(0.81, 2.01, "speaker2")]
