@@ -23,7 +23,8 @@ def main() -> None:
     embedder: Embedder
     if args.model:
         model = load_accurate(load_model(args.model), args.embedder)
-        embedder, features = model.voices(False).embedder, model.settings.mfcc
+        narrow = args.dir.name.endswith("_phone")
+        embedder, features = model.voices(narrow).embedder, model.settings.mfcc
     else:
         embedder, features = open_embedder(args.embedder), MfccSettings()
     reader, num_frames = UtteranceReader(args.dir), {}

@@ -1,24 +1,29 @@
 #!/usr/bin/env python
-"""PLDA for a network's embeddings in VECTORS, and untuned settings, into the folder TRAINED."""
+"""PLDA for a network's embeddings in VECTORS, and untuned settings, into the folder TRAINED.
+
+TRAINED is MODEL/accurate/NAME. JOINED gets the backends of the vectors joined with MODEL's own.
+"""
 
 import numpy as np
 
 from binshift.accurate.embedder import open_embedder
-from binshift.accurate.load import AccurateSettings
+from binshift.accurate.load import AccurateSettings, load_accurate
 from binshift.embedding.backend import BackendSettings, train_backend
 from binshift.embedding.storage import write_backend
 from binshift.formats.archive import read_scp, write_ark
 from binshift.formats.config import write_config
 from binshift.formats.table import read_table
+from binshift.model import load_model
 from binshift.recipe import script
+from binshift.recipe.training import BANDS
 
 
 def main() -> None:
-    parser = script.parser(__doc__, "vectors", "trained")
+    parser = script.parser(__doc__, "vectors", "trained", "joined")
     parser.add_argument("--embedder", required=True)
     args = parser.parse_args()
     settings = script.settings("network_backend", BackendSettings)
-    for band, name in (("wide", "train_network"), ("narrow", "train_network_phone")):
+    for band, name in zip(BANDS, ("train_network", "train_network_phone"), strict=True):
         folder = args.vectors / band / name
         vectors, speakers = dict(read_scp(folder / "ivector.scp")), read_table(folder / "utt2spk")
         raw, labels = np.array(list(vectors.values())), [speakers[name] for name in vectors]
@@ -26,6 +31,9 @@ def main() -> None:
     write_config(args.trained / "accurate.conf", script.settings("accurate", AccurateSettings))
     signature = open_embedder(args.embedder).signature()
     write_ark(args.trained / "signature.ark", {"signature": signature})
+    model = load_accurate(load_model(args.trained.parents[1]), args.embedder)
+    for band in BANDS:
+        write_backend(args.joined / band, model.voices(band == "narrow").backend)
 
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ import numpy as np
 
 from binshift.accurate.network import Network
 from binshift.arrays import Floats, Ints
+from binshift.clustering.viterbi import viterbi
 from binshift.features.spectrum import STEP, WINDOW
-from binshift.refinement.viterbi import viterbi
 
 DEFAULT_SEGMENTER = "onnx-community/pyannote-segmentation-3.0/onnx/model.onnx"
 

@@ -1,9 +1,9 @@
-"""The network's vector beside the default system's, each with its own whitening and PLDA.
+"""The network's vector beside the default system's, each normalised by its own backend.
 
 They err differently: the network ignores the long-term spectrum, and hears only part of a stretch.
 """
 
-from collections.abc import Sequence
+import weakref
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,32 +17,42 @@ from binshift.recording import Recording
 
 @dataclass(frozen=True, eq=False)
 class JoinedEmbedder:
-    """It serves both bands, so the network runs once even where the band is chosen later."""
+    """Its vectors have unit length, and their cosine is the weighted mean of the two parts'."""
 
-    network: Embedder
-    network_backends: Sequence[Backend]  # this and the next two: wide, then narrow
-    defaults: Sequence[Embedder]
-    default_backends: Sequence[Backend]
+    parts: tuple[tuple[Embedder, Backend], tuple[Embedder, Backend]]
+    first_share: float
 
     def embed(self, recording: Recording, spans: Spans, speech: Mask | None = None) -> Floats:
-        heard, blocks = self.network.embed(recording, spans, speech), []
-        for band, default in enumerate(self.defaults):
-            blocks.append(self.network_backends[band].normalise(heard))
-            blocks.append(
-                self.default_backends[band].normalise(default.embed(recording, spans, speech))
-            )
-        return np.hstack(blocks, dtype=np.float32)
+        blocks = [b.normalise(e.embed(recording, spans, speech)) for e, b in self.parts]
+        return (np.hstack(blocks) * self._scales()).astype(np.float32)
 
-    def backend(self, narrow: bool) -> Backend:
-        """Picks the band's two blocks, and treats them as independent."""
-        first, second = self.network_backends[narrow].plda, self.default_backends[narrow].plda
-        split, size = len(first.mean), len(first.mean) + len(second.mean)
-        total = sum(len(b.plda.mean) for b in (*self.network_backends, *self.default_backends))
-        picking = np.eye(size, total, total - size if narrow else 0)
-        transform = np.zeros((size, size))
+    def backend(self) -> Backend:
+        """It treats the parts as independent, so their log-likelihood ratios add."""
+        first, second = (backend.plda for _, backend in self.parts)
+        split, scales = len(first.mean), self._scales()
+        transform = np.zeros((len(scales), len(scales)))
         transform[:split, :split], transform[split:, split:] = first.transform, second.transform
         mean, psi = np.append(first.mean, second.mean), np.append(first.psi, second.psi)
         order = np.argsort(-psi, kind="stable")
-        # Normalising two unit vectors as one divides them by √2.
-        plda = Plda(mean / np.sqrt(2), np.sqrt(2) * transform[order], psi[order])
-        return Backend(np.zeros(total), picking, plda)
+        plda = Plda(mean * scales, transform[order] / scales, psi[order])
+        return Backend(np.zeros(len(scales)), np.eye(len(scales)), plda)
+
+    def _scales(self) -> Floats:
+        sizes = [len(backend.plda.mean) for _, backend in self.parts]
+        return np.sqrt([self.first_share, 1 - self.first_share]).repeat(sizes)
+
+
+class Remembering:
+    """Keeps an embedder's last answer, because clustering asks both bands the same question."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+        self._last: tuple[weakref.ref[Recording], Spans, Mask | None, Floats] | None = None
+
+    def embed(self, recording: Recording, spans: Spans, speech: Mask | None = None) -> Floats:
+        last = self._last
+        if last and last[0]() is recording and last[1] is spans and last[2] is speech:
+            return last[3]
+        vectors = self._embedder.embed(recording, spans, speech)
+        self._last = weakref.ref(recording), spans, speech, vectors
+        return vectors

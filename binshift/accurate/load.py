@@ -9,7 +9,7 @@ from pathlib import Path
 
 from binshift.accurate.activity import open_segmenter
 from binshift.accurate.embedder import NetworkEmbedder, open_embedder
-from binshift.accurate.joined import JoinedEmbedder
+from binshift.accurate.joined import JoinedEmbedder, Remembering
 from binshift.accurate.stretches import NetworkSegmenter, StretchSettings
 from binshift.clustering.settings import PoolSettings
 from binshift.embedding.storage import read_backend, read_entries
@@ -23,10 +23,15 @@ _SAME_WEIGHTS = 0.995  # the least cosine between the signatures of two exports
 @dataclass(frozen=True)
 class AccurateSettings:
     heard_frames: int = 250  # the most of a stretch that the network embeds
+    network_share: float = 0.6  # of the cosine between two joined vectors
     stretches: StretchSettings = StretchSettings()
     wide: DiarizationSettings = DiarizationSettings()
     narrow: DiarizationSettings = DiarizationSettings()
     pool: PoolSettings = PoolSettings()
+
+    def __post_init__(self) -> None:
+        if not (0 < self.network_share < 1 and self.heard_frames > 0):
+            raise ValueError("expected a network share between 0 and 1, and some heard frames")
 
 
 def load_accurate(model: Model, embedder: str | None = None, segmenter: str | None = None) -> Model:
@@ -34,19 +39,16 @@ def load_accurate(model: Model, embedder: str | None = None, segmenter: str | No
     network = open_embedder(embedder)
     trained = find_trained(model.folder, network)
     settings = read_config(AccurateSettings, trained / "accurate.conf")
-    defaults = [model.voices(narrow) for narrow in (False, True)]
-    joined = JoinedEmbedder(
-        replace(network, max_frames=settings.heard_frames),
-        [read_backend(trained / band) for band in ("wide", "narrow")],
-        [voices.embedder for voices in defaults],
-        [voices.backend for voices in defaults],
-    )
+    shared = Remembering(replace(network, max_frames=settings.heard_frames))
 
     @cache
     def voices(narrow: bool) -> Voices:
+        band = "narrow" if narrow else "wide"
+        default, backend = model.voices(narrow), read_backend(trained / band)
+        parts = (shared, backend), (default.embedder, default.backend)
+        joined = JoinedEmbedder(parts, settings.network_share)
         diarization = settings.narrow if narrow else settings.wide
-        backend = joined.backend(narrow)
-        return replace(defaults[narrow], embedder=joined, backend=backend, settings=diarization)
+        return replace(default, embedder=joined, backend=joined.backend(), settings=diarization)
 
     return replace(
         model,

@@ -9,7 +9,7 @@ import pytest
 
 from binshift.accurate.activity import Activity
 from binshift.accurate.embedder import open_embedder
-from binshift.accurate.joined import JoinedEmbedder
+from binshift.accurate.joined import JoinedEmbedder, Remembering
 from binshift.accurate.load import AccurateSettings, load_accurate
 from binshift.accurate.stretches import StretchSettings, cut_stretches
 from binshift.api import diarize
@@ -22,6 +22,7 @@ from binshift.formats.audio import read_audio, write_wav
 from binshift.formats.config import read_config, write_config
 from binshift.formats.rttm import read_rttm
 from binshift.model import BUNDLED, load_model
+from binshift.recording import Recording
 from binshift.scoring.der import score_recording
 
 EXPORT = Path.home() / ".cache/binshift/campplus.onnx"
@@ -45,25 +46,32 @@ def tiny_model(tiny_embedder, segmenter, tmp_path):
     return folder, network
 
 
-@pytest.mark.parametrize("narrow", [False, True])
-def test_joined_scores_are_the_sum_of_the_parts(narrow):
-    class Fixed:
-        def __init__(self, dim):
-            self.raw = np.random.default_rng(dim).normal(size=(6, dim))
+class Fixed:
+    def __init__(self, dim):
+        self.raw, self.calls = np.random.default_rng(dim).normal(size=(6, dim)), 0
 
-        def embed(self, recording, spans, speech=None):
-            return self.raw
+    def embed(self, recording, spans, speech=None):
+        self.calls += 1
+        return self.raw
 
+
+def test_joined_scores_are_the_sum_of_the_parts():
     def scores(embedder, backend):
         vectors = backend.transform(embedder.embed(None, None))
         return backend.plda.scores(vectors, vectors)
 
-    network, defaults = Fixed(12), [Fixed(9), Fixed(7)]
-    own, others = [random_backend(12, 0), random_backend(12, 1)], [random_backend(9, 2)]
-    others.append(random_backend(7, 3))
-    joined = JoinedEmbedder(network, own, defaults, others)
-    expected = scores(network, own[narrow]) + scores(defaults[narrow], others[narrow])
-    assert scores(joined, joined.backend(narrow)) == pytest.approx(expected, abs=1e-3)
+    first, second = (Fixed(12), random_backend(12, 0)), (Fixed(9), random_backend(9, 1))
+    joined = JoinedEmbedder((first, second), 0.7)
+    expected = scores(*first) + scores(*second)
+    assert scores(joined, joined.backend()) == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_network_runs_once_for_both_bands_and_again_for_another_recording():
+    network, spans = Fixed(4), np.array([[0, 5]])
+    shared, one, other = Remembering(network), Recording(np.ones(5)), Recording(np.ones(5))
+    for recording in (one, one, other):
+        shared.embed(recording, spans)
+    assert network.calls == 2
 
 
 @pytest.mark.parametrize("seed", range(20))
