@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Ints, Spans, frames_in, lengths
+from binshift.arrays import FRAME_RATE, Floats, Ints, Spans, frames_in, lengths
 from binshift.clustering.conversation import Pieces, SpeakerCount, group_pieces
 from binshift.embedding.xvector import unit
 from binshift.errors import BinshiftError
@@ -45,7 +45,8 @@ def analyse(recording: Recording, model: Model, count: SpeakerCount = SpeakerCou
         segmentation = replace(segmentation, pieces=_more_pieces(segmentation, count.minimum))
     speech, spans = segmentation.speech, segmentation.pieces
     narrow = model.is_narrow(recording.mfcc, speech)
-    voices, vectors = model.voices(narrow), np.empty((0, 0))
+    voices = model.voices(narrow)
+    vectors: Floats = np.empty((0, 0))
     if len(spans):
         raw = voices.embedder.embed(recording, spans, speech & ~segmentation.overlap)
         vectors = unit(raw - voices.backend.mean)

@@ -2,7 +2,8 @@
 """Write EXP/model_parts/model.conf from conf/. With --tuned, make the finished EXP/model."""
 
 import shutil
-from dataclasses import fields, replace
+from dataclasses import replace
+from typing import get_type_hints
 
 from binshift.features.mfcc import MfccSettings
 from binshift.formats.config import read_config, write_config
@@ -34,9 +35,9 @@ def main() -> None:
     if not args.tuned:
         write_config(parts / "model.conf", settings)
         return
-    for field in fields(settings):
-        if (path := args.exp / "tuned" / f"{field.name}.conf").exists():
-            settings = replace(settings, **{field.name: read_config(field.type, path)})
+    for name, kind in get_type_hints(ModelSettings).items():
+        if (path := args.exp / "tuned" / f"{name}.conf").exists():
+            settings = replace(settings, **{name: read_config(kind, path)})
     # Without model.conf a folder is no model, so that goes first and comes back last.
     (model / "model.conf").unlink(missing_ok=True)
     shutil.copytree(parts, model, ignore=shutil.ignore_patterns("model.conf"), dirs_exist_ok=True)

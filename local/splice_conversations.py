@@ -20,6 +20,7 @@ from binshift.recipe import script
 from binshift.recipe.lists import read_sounds
 from binshift.seeding import generator
 from binshift.simulate.conversation import CONDITIONS, ConversationSettings, splice_conversation
+from binshift.turns import Turns
 
 SETS = {"train": "train_conv", "dev": "dev_conv", "test": "conv_test"}
 
@@ -57,7 +58,7 @@ def splice(part: Path, audio: Path, names: Sequence[str], settings: Conversation
 
 
 def write_lists(out: Path, audio: Path, names: list[str]) -> None:
-    turns = {}
+    turns: dict[str, Turns] = {}
     for name in names:
         turns |= read_rttm(audio / f"{name}.rttm")
     lists = DataDir(

@@ -69,7 +69,7 @@ def group_pieces(pieces: Pieces, settings: GroupingSettings, count: SpeakerCount
     """Speakers are numbered from 0. There must be at least `count.minimum` pieces."""
     size = len(pieces.seconds)
     windows = np.array_split(np.arange(size), max(1, size // max(_WINDOW, count.minimum)))
-    labels = np.empty(size, np.int64)
+    labels: Ints = np.empty(size, np.int64)
     for window in windows:
         part = Pieces(*(column[window] for column in pieces))
         labels[window] = window[0] + _first_round(part, settings, count.minimum)
@@ -93,7 +93,7 @@ def _first_round(pieces: Pieces, settings: GroupingSettings, minimum: int) -> In
 
 
 def _merge_alike(pieces: Pieces, labels: Ints, settings: GroupingSettings, minimum: int) -> Ints:
-    """A last look without adaptation, which in a monologue removes the voice and leaves its moods."""
+    """A last look without adaptation, which takes a monologue's voice off and leaves its moods."""
     for count in range(labels.max() + 1, minimum, -1):
         means = unit(sum_by_label(pieces.vectors * pieces.seconds[:, None], labels))
         # Noise shortens a cosine, the more the less speech there is.
@@ -178,11 +178,11 @@ class _Space:
 
     def _sums(self, labels: Ints) -> tuple[Floats, Floats]:
         weighted = self.vectors * self.weights[:, None]
-        return sum_by_label(weighted, labels), np.bincount(labels, self.weights)
+        return sum_by_label(weighted, labels), np.bincount(labels, self.weights).astype(float)
 
 
 def _shrink_nuisance(vectors: Floats, weights: Floats, labels: Ints, strength: float) -> Floats:
-    """Shortens the directions in which pieces stray from their clusters: noise, effort, laughter."""
+    """Shortens the directions in which pieces leave their clusters: noise, effort, laughter."""
     means = sum_by_label(vectors * weights[:, None], labels) / np.bincount(labels, weights)[:, None]
     strays = (vectors - means[labels]) * np.sqrt(weights / (weights.sum() + _PRIOR_WEIGHT))[:, None]
     factor = np.linalg.cholesky(np.eye(vectors.shape[1]) + strength * strays.T @ strays)

@@ -32,7 +32,7 @@ def merge_clusters(
         for b in range(a):
             odds[a, b] = _log_ratio(products, weights, a, b, model) + links[a, b]
     for left in range(count, fewest, -1):
-        a, b = divmod(odds.argmax(), count)
+        a, b = divmod(int(odds.argmax()), count)
         if odds[a, b] < threshold and left <= most:
             break
         weights[a] += weights[b]

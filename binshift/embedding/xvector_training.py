@@ -42,7 +42,7 @@ def train_network(
     settings: NetworkTraining,
     rng: np.random.Generator,
 ) -> Iterator[tuple[float, SpeakerNetwork]]:
-    """A session is one speaker's spectra through one channel. Gives each update's loss and model."""
+    """A session is a speaker's spectra through one channel. Gives each update's loss and model."""
     inputs = 3 * sessions[0].shape[1]
     trunk = network.random_layers(inputs, settings.width, settings.depth, settings.pooled, rng)
     head = network.random_layer(2 * settings.pooled, settings.dim, rng)
@@ -55,7 +55,7 @@ def train_network(
     usual_mean = usual_spread = np.float32(0)
     for update in range(settings.updates):
         chosen = np.searchsorted(chances, rng.random(_BATCH) * chances[-1])
-        crops = _crops([sessions[n] for n in chosen], rng.integers(*_CROP), rng)
+        crops = _crops([sessions[n] for n in chosen], int(rng.integers(*_CROP)), rng)
         trace = network.forward(trunk, network_inputs(_augment(crops, noise, settings, rng)))
         pooled = pool(trace.output)
         mean, spread = pooled.mean(axis=0), np.sqrt(pooled.var(axis=0) + 1e-4)
@@ -93,7 +93,7 @@ def _augment(
             np.exp(spectra - spectra.max(axis=(1, 2), keepdims=True))
             for spectra in (crops[:noisy], _crops([noise] * noisy, length, rng))
         )
-        ratios = 10 ** (rng.uniform(*settings.snr, noisy) / 10)
+        ratios = 10 ** (rng.uniform(min(settings.snr), max(settings.snr), noisy) / 10)
         gains = speech.mean(axis=(1, 2)) / other.mean(axis=(1, 2)) / ratios
         crops[:noisy] = np.log(speech + gains[:, None, None].astype(np.float32) * other + 1e-12)
     shapes = dct_matrix(filters, 9)[:, 1:] * np.sqrt(filters / np.arange(1, 9))

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, reduce
+from functools import cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from binshift.errors import BinshiftError
@@ -91,7 +92,7 @@ def _walk(start: DiarizationSettings, move: str, direction: int) -> Iterator[Dia
     """A move is `name+step` or `name*factor`."""
     name, adds, step = move.partition("+") if "+" in move else move.partition("*")
     try:
-        value, size = reduce(getattr, name.replace("-", "_").split("."), start), float(step)
+        value, size = attrgetter(name.replace("-", "_"))(start), float(step)
     except (AttributeError, ValueError):
         raise BinshiftError(f"tuning.conf: {move} is not SETTING+STEP or SETTING*FACTOR") from None
     for count in range(direction, 8 * direction, direction):

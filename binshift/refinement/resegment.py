@@ -44,7 +44,7 @@ def resegment(
         frames = front.sample(spoken)
         owner = np.searchsorted(pieces[:, 0], frames, "right") - 1
         present, start = np.unique(labels[window], return_inverse=True)
-        path = start[owner]
+        path: Ints = start[owner]
         if len(present) > 1 and settings.passes:
             alignment = align(ubm, front.frames(mfcc, frames))
             sizes = np.bincount(owner, minlength=len(pieces))

@@ -142,7 +142,10 @@ def _add_other_sounds(
     settings: ConversationSettings,
     rng: np.random.Generator,
 ) -> None:
-    snr = rng.uniform(*settings.snr) + {"studio": 15, "room": 0, "phone": 5}[condition]
+    snr = (
+        rng.uniform(min(settings.snr), max(settings.snr))
+        + {"studio": 15, "room": 0, "phone": 5}[condition]
+    )
     if condition == "room" or rng.random() < 0.85:  # else the pauses are digital silence
         key = sounds.pick_noise(rng)
         mix += channels.at_level(sounds.background(key, len(mix), rng), _SPEECH_LEVEL - snr)

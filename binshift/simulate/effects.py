@@ -8,6 +8,7 @@ keys in data/noise, data/music and data/rooms, or `generated`.
 
 import dataclasses
 from dataclasses import dataclass
+from typing import get_type_hints
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class Effects:
 
 def parse_effects(text: str) -> Effects:
     """Raises ValueError."""
-    types = {field.name: type(field.default) for field in dataclasses.fields(Effects)}
+    types = get_type_hints(Effects)
     values: dict = {}
     for name, _, value in (word.partition("=") for word in text.split()):
         if name not in types:
