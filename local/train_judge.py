@@ -6,7 +6,13 @@ from binshift.model import load_model
 from binshift.recipe import script
 from binshift.recipe.changes import need
 from binshift.recipe.judge_training import learn_judge
-from binshift.recipe.refining import Labelled, RefiningSettings, dev_names, read_labelled
+from binshift.recipe.refining import (
+    Labelled,
+    RefiningSettings,
+    dev_names,
+    monologues,
+    read_labelled,
+)
 
 
 def main() -> None:
@@ -16,7 +22,10 @@ def main() -> None:
     recordings: list[Labelled] = []
     for data_set, count in settings.train.by_set.items():
         names = dev_names(args.data / data_set, count, for_training=True)
-        recordings += read_labelled(args.data / data_set, names)
+        for recording in read_labelled(args.data / data_set, names):
+            recordings.append(recording)
+            if data_set == "dev_mixed":
+                recordings += monologues(recording, settings.monologues)
     write_judge(args.exp / "tuned", learn_judge(recordings, model, settings.judge))
 
 

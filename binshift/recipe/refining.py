@@ -1,5 +1,6 @@
 """What the scripts of the refined detector and the stream share."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Floats, Ints
+from binshift.arrays import FRAME_RATE, Floats, Ints, span_mask
 from binshift.change.judge import Judge
 from binshift.change.online import Decision
 from binshift.formats.rttm import read_rttm
@@ -38,6 +39,7 @@ class Portion:
 class RefiningSettings:
     judge: DetectorTraining
     train: Portion
+    monologues: int
     tune: Portion
     tune_stream: Portion
     stream_thresholds: tuple[float, ...]
@@ -57,6 +59,14 @@ class Labelled(NamedTuple):
 def read_labelled(folder: Path, names: Sequence[str]) -> Iterator[Labelled]:
     features, turns = read_features(folder), read_rttm(need(folder / "rttm", stage=1))
     return (Labelled(name, features[name], turns.get(name, Turns())) for name in names)
+
+
+def monologues(record: Labelled, count: int) -> Iterator[Labelled]:
+    """The turns of each of a spliced record's most frequent speakers, joined: nothing to find."""
+    for speaker, _ in Counter(turn.speaker for turn in record.turns).most_common(count):
+        times = np.array([turn[:2] for turn in record.turns if turn.speaker == speaker])
+        spoken = span_mask((times * FRAME_RATE).astype(int), len(record.mfcc))
+        yield Labelled(speaker, record.mfcc[spoken], Turns())
 
 
 def dev_names(folder: Path, count: int, for_training: bool) -> list[str]:
