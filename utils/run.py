@@ -38,7 +38,7 @@ class Job:
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,
-                process_group=0,
+                start_new_session=True,
             )
 
     def end(self) -> int:
