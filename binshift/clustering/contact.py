@@ -12,19 +12,20 @@ from binshift.clustering.labels import renumber
 from binshift.clustering.neighbours import nearest
 from binshift.clustering.overcluster import cells
 from binshift.clustering.scores import PldaScore
+from binshift.clustering.settings import BandSettings
 
 NEIGHBOURS = 12
 CELL_SIZE = 8192  # clips that are searched together
 PASSES = 4
 
 
-def join_touching(clips: Clips, labels: Ints, threshold: float, contact: float) -> Ints:
+def join_touching(clips: Clips, labels: Ints, settings: BandSettings) -> Ints:
     """Join pairs of clusters that touch each other most, and by more than `contact`."""
-    ends = _neighbour_pairs(clips, labels, threshold)
+    ends = _neighbour_pairs(clips, labels, settings)
     for _ in range(PASSES):
         a, b, strength = _contacts(labels[ends], np.bincount(labels))
         target, seen = np.arange(labels.max() + 1), np.zeros(labels.max() + 1, bool)
-        for pair in np.argsort(-strength, kind="stable")[: np.sum(strength > contact)]:
+        for pair in np.argsort(-strength, kind="stable")[: np.sum(strength > settings.contact)]:
             if not (seen[a[pair]] or seen[b[pair]]):
                 target[b[pair]] = a[pair]
             seen[a[pair]] = seen[b[pair]] = True
@@ -32,13 +33,15 @@ def join_touching(clips: Clips, labels: Ints, threshold: float, contact: float) 
     return labels
 
 
-def _neighbour_pairs(clips: Clips, labels: Ints, threshold: float) -> Ints:
-    """(2, pairs): clips, and those of their nearest in other clusters that pass the threshold."""
+def _neighbour_pairs(clips: Clips, labels: Ints, settings: BandSettings) -> Ints:
+    """(2, pairs): clips, and those of their nearest in other clusters that are near enough."""
     score, pairs = PldaScore(clips.psi), []
     sums, weights = clips.totals(labels)
     for cell in cells((sums / weights[:, None]).astype(np.float32)[labels], CELL_SIZE):
         vectors = clips.vectors[cell]
         found, scores = nearest(score.left(vectors), score.right(vectors), NEIGHBOURS + 1)
+        # In a small cluster the nearest include strangers. Column 0 is the clip itself.
+        threshold = (scores[:, 1:2] - settings.reach).clip(settings.neighbour_threshold)
         rows, places = np.nonzero(
             (scores > threshold) & (labels[cell, None] != labels[cell[found]])
         )

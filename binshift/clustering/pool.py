@@ -38,7 +38,7 @@ def cluster_pool(
         labels = merge_groups(clips, labels, settings.drift, threshold)
         labels = reassign(clips, labels, settings.drift, threshold)
         if number >= CAUTIOUS_ROUNDS:
-            labels = join_touching(clips, labels, settings.neighbour_threshold, settings.contact)
+            labels = join_touching(clips, labels, settings)
         clips = adapt(given, labels, settings.spread)
     return reassign(clips, labels, settings.drift, threshold)
 

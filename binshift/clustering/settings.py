@@ -13,6 +13,7 @@ class BandSettings:
     drift: float = 0.02  # variance between two sittings of a speaker
     spread: float = 0.8  # variance expected within a sitting, against PLDA's, which has seen many
     neighbour_threshold: float = -6.0  # under this, the nearest clips still aren't neighbours
+    reach: float = 24.0  # nor are those that score this far under the very nearest
     contact: float = 0.25  # the share of the expected neighbours that joins two clusters
 
     def __post_init__(self) -> None:

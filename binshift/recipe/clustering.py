@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from binshift.clustering.settings import BandSettings, PoolSettings
-from binshift.embedding.backend import Backend, BackendSettings, train_backend
+from binshift.embedding.backend import Backend, Backends, train_backend
 from binshift.embedding.storage import read_backend
+from binshift.recipe import script
 from binshift.recipe.default_pool import cluster_by_default, tune_default
 from binshift.recipe.pools import (
     SUFFIXES,
@@ -48,12 +49,12 @@ class Experiments:
                     yield {"pool": "even", **row, "speakers": size}
 
     def tune_default(self) -> BandSettings:
-        """The held speakers, though the embedder has heard them, show what a crowd does."""
-        crowd, kinds = Pool(self._with_held, self._dev.backend), []
-        for size, skewed in self._kinds(self.settings.tuning_sizes):
-            source = self._dev if size <= self._dev.segments.population else crowd
-            size = min(size, source.segments.population)
-            kinds.append(draw_pools(source, size, self.settings.tuning_draws, skewed))
+        """On dev alone: an embedder may have learnt the held speakers by heart."""
+        dev, settings = self._dev, self.settings
+        kinds = [
+            draw_pools(dev, min(size, dev.segments.population), settings.tuning_draws, skewed)
+            for size, skewed in self._kinds(settings.tuning_sizes)
+        ]
         start = PoolSettings().band(self.band == "narrow")
         return tune_default(kinds, start, self.settings.tuning_passes)
 
@@ -79,22 +80,18 @@ class Experiments:
         return Pool(self._read(f"test{SUFFIXES[self.band]}"), self._dev.backend)
 
     @cached_property
-    def _with_held(self) -> Segments:
-        path = self.vectors / self.band / f"held{SUFFIXES[self.band]}" / self.scp
-        held = path.exists() and path.stat().st_size
-        return self._dev.segments + read_segments(path) if held else self._dev.segments
-
-    @cached_property
     def _dev_and_held(self) -> Pool:
         """With a backend trained without the held speakers, at any speed."""
-        train = self._read("train_short")
+        held, train = self._read(f"held{SUFFIXES[self.band]}"), self._read("train_short")
+        if not held.population:
+            return self._dev
         people = [re.sub(r"^sp\d+-", "", voice) for voice in train.speakers]
-        backend = self._train(train[~np.isin(people, np.unique(self._with_held.speakers))])
-        return Pool(self._with_held, backend)
+        backend = self._train(train[~np.isin(people, np.unique(held.speakers))])
+        return Pool(self._dev.segments + held, backend)
 
     def _read(self, name: str) -> Segments:
         return read_segments(self.vectors / self.band / name / self.scp)
 
     def _train(self, segments: Segments) -> Backend:
-        settings = BackendSettings(dim=len(self._dev.backend.projection))
+        settings = script.settings("backend", Backends).ivector
         return train_backend(segments.raw, segments.speakers, settings)

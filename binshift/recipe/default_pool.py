@@ -12,13 +12,14 @@ from binshift.clustering.pool import cluster_pool
 from binshift.clustering.settings import BandSettings
 from binshift.recipe.pools import Pool, score_runs
 
+# Not drift: 60 speakers gain from a high one, which then merges many in a larger crowd.
 STEPS = {
     "threshold": 6.0,
     "discount": 3.0,
     "first_threshold": 10.0,
     "spread": 0.15,
-    "drift": 0.02,
     "neighbour_threshold": 6.0,
+    "reach": 8.0,
     "contact": 0.08,
 }
 COUNT_COST = 10.0  # points of K for each factor e by which the number of clusters is off

@@ -67,7 +67,7 @@ def test_misplaced_clips_move_home_and_a_stranger_leaves():
 def test_halves_of_a_speaker_are_joined_by_contact_and_speakers_are_not():
     x, truth = draw_pool([40] * 5)
     halves = 2 * truth + np.arange(len(x)) % 2
-    assert same_groups(join_touching(weigh_clips(x, PSI, None), halves, 0, 0.25), truth)
+    assert same_groups(join_touching(weigh_clips(x, PSI, None), halves, BandSettings()), truth)
 
 
 def test_groups_of_one_source_never_merge_even_through_a_third():
