@@ -29,7 +29,7 @@ class Clips:
 
     def totals(self, labels: Ints) -> tuple[Floats, Floats]:
         sums = sum_by_label(self.vectors * self.weights[:, None], labels)
-        return sums, np.bincount(labels, self.weights)
+        return sums, np.bincount(labels, self.weights).astype(float)
 
     def shortlist(self, queries: Floats, means: Floats) -> Ints:
         score = PldaScore(self.psi)

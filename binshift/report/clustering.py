@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from matplotlib.ticker import LogFormatter
 
 from binshift.report.section import Block, Figure, Heading, Headline, Section, Table
 from binshift.report.style import COLOURS, GREY, INK, new_figure
@@ -124,6 +125,7 @@ def _comparisons(test: pd.DataFrame) -> Iterator[Block]:
             plot.axhline(rows.speakers.iloc[0], color=GREY, linestyle=":")
             plot.set(xlabel=parameter, yscale="log")
             plot.yaxis.set_major_formatter("{x:g}")
+            plot.yaxis.set_minor_formatter(LogFormatter())
         axes[0].set_ylabel("K (%)")
         axes[3].set_ylabel("ANDS")
         figure.legend(loc="outside upper center", ncols=3, frameon=False)
