@@ -99,6 +99,7 @@ def _augment(
     shapes = dct_matrix(filters, 9)[:, 1:] * np.sqrt(filters / np.arange(1, 9))
     colours = settings.colour * rng.standard_normal((count, 8)) @ shapes.T * rng.random((count, 1))
     crops += colours[:, None].astype(np.float32)
+    crops[-count // 16 :, :, -rng.integers(1, 4) :] -= rng.uniform(3, 9)  # a codec's low-pass
     for crop in crops:
         first = rng.integers(filters)
         crop[:, first : first + rng.integers(settings.masked + 1)] = crop[::4].mean()

@@ -1,4 +1,4 @@
-"""The filterbank behind the cepstra, and whether a recording has only the telephone band."""
+"""The filterbank behind the cepstra, and whether a recording lacks the top of it."""
 
 from functools import cache
 
@@ -11,7 +11,8 @@ from binshift.features.spectrum import FFT_SIZE
 DECIBEL = float(np.log(10) / 10)  # in the natural logarithm of energy
 
 _SAMPLED_FRAMES = 20_000
-# Above 4 kHz a telephone call holds only the window's leakage, some 40 dB under the band below.
+# Above its cut-off, audio holds only the window's leakage, some 40 dB under the band below. To the
+# wide model, an empty band makes all voices alike, so a thin MP3 counts as narrow, as a call does.
 _NARROW_DROP = 24 * DECIBEL
 
 
@@ -32,5 +33,5 @@ def is_narrow(mfcc: Floats, settings: MfccSettings = MfccSettings()) -> bool:
         return False
     energies = mfcc[:: 1 + len(mfcc) // _SAMPLED_FRAMES] @ to_log_energies(mfcc.shape[1])
     below = energies[:, filters_within(2000, 3400, settings)].mean(axis=1)
-    above = energies[:, filters_within(4600, 7000, settings)].mean(axis=1)
+    above = energies[:, filters_within(6500, 7000, settings)].mean(axis=1)
     return bool(np.percentile(below, 90) - np.percentile(above, 90) > _NARROW_DROP)

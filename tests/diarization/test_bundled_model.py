@@ -32,9 +32,10 @@ def test_error_on_the_dev_conversations(shared):
     assert right >= 8
 
 
-def test_an_upsampled_call_gets_the_narrow_model(shared):
+@pytest.mark.parametrize("rate", [8000, 11025, 12500])
+def test_upsampled_audio_gets_the_narrow_model(shared, rate):
     model, samples = load_model(), read_audio(shared / "corpus/conversations/dev/room01.opus")
-    call = soxr.resample(soxr.resample(samples, 16000, 8000), 8000, 16000)
+    call = soxr.resample(soxr.resample(samples, 16000, rate), rate, 16000)
     for sound, narrow in ((samples, False), (call, True), (np.round(call * 32768), True)):
         features = mfcc(sound)
         assert model.is_narrow(features, model.detector.speech(features)) == narrow
