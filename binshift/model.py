@@ -34,6 +34,7 @@ class DiarizationSettings:
     grouping: GroupingSettings = GroupingSettings()
     resegment: ResegmentSettings = ResegmentSettings()
     bridge: int = 40  # frames; a speaker keeps the floor through a pause this long
+    overlap_reach: int = 100_000  # frames; a second speaker must talk this near to an overlap
     heard_seconds: float = 60.0  # the most of a piece that the embedder listens to
 
 

@@ -68,7 +68,7 @@ def find_turns(
     frames = resegment(mfcc, segmentation, grouping, voices.front, voices.ubm, settings.resegment)
     frames = _keep_count(absorb_slivers(frames), segmentation, grouping.labels, count)
     frames = bridge_pauses(frames, settings.bridge)
-    return to_turns(frames, second_speakers(frames, segmentation.overlap))
+    return to_turns(frames, second_speakers(frames, segmentation.overlap, settings.overlap_reach))
 
 
 def _more_pieces(segmentation: Segmentation, wanted: int) -> Spans:

@@ -1,6 +1,6 @@
 """Cuts a recording's speech into pieces that each hold one speaker."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Protocol
 
@@ -33,7 +33,8 @@ class PieceSettings:
     shortest: int = 45  # frames, for a piece that BinSeg cuts
     longest: int = 220
     pause: int = 25  # a longer pause ends a piece
-    overlap_threshold: float = 0.6
+    speech_threshold: float = 0.4  # under the detector's own: a turn should keep its faint ends
+    overlap_threshold: float = 0.4
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,8 @@ class BinsegSegmenter:
 
     def segment(self, recording: Recording) -> Segmentation:
         activity = self.detector.activity(recording.mfcc)
-        speech = decide(activity[:, 0], self.detector.settings)
+        lenient = replace(self.detector.settings, threshold=self.settings.speech_threshold)
+        speech = decide(activity[:, 0], lenient)
         overlap = speech & (activity[:, 1] > self.settings.overlap_threshold)
         return Segmentation(speech, cut_pieces(recording, speech, self.settings), overlap)
 

@@ -35,15 +35,15 @@ def bridge_pauses(labels: Ints, longest: int) -> Ints:
     return bridged
 
 
-def second_speakers(labels: Ints, overlap: Mask) -> Ints:
-    """In each overlap, the other speaker who talks nearest in time."""
+def second_speakers(labels: Ints, overlap: Mask, reach: int) -> Ints:
+    """In each overlap, the other speaker who talks nearest in time, if within `reach` frames."""
     second = np.full(len(labels), NOBODY)
     for speaker in np.unique(labels[overlap & (labels != NOBODY)]):
         others = np.flatnonzero((labels != speaker) & (labels != NOBODY))
         if len(others):
             frames = np.flatnonzero(overlap & (labels == speaker))
-            nearest = np.searchsorted((others[1:] + others[:-1]) / 2, frames)
-            second[frames] = labels[others[nearest]]
+            nearest = others[np.searchsorted((others[1:] + others[:-1]) / 2, frames)]
+            second[frames] = np.where(abs(nearest - frames) <= reach, labels[nearest], NOBODY)
     return second
 
 

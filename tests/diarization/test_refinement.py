@@ -37,5 +37,5 @@ def test_slivers_go_to_a_neighbour_but_lone_speech_stays():
 
 def test_an_overlap_extends_both_speakers_turns():
     labels, overlap = frames((7, 100), (3, 100)), frames((0, 80), (1, 50), (0, 70)) > 0
-    turns = to_turns(labels, second_speakers(labels, overlap))
+    turns = to_turns(labels, second_speakers(labels, overlap, 50))
     assert turns == [Turn(0.01, 1.31, "speaker1"), Turn(0.81, 2.01, "speaker2")]
