@@ -9,12 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from binshift.arrays import Floats
+from binshift.arrays import Floats, frames_in
 from binshift.features.bandwidth import DECIBEL
 from binshift.neural import network
 
 _RANGE = 60 * DECIBEL  # under the loudest value
 _SHORTEST, _LONGEST = 9, 6000  # spectra: less is repeated, and two minutes say all there is
+_TOGETHER = 12  # pieces
 _EPSILON = 1e-3
 
 
@@ -33,13 +34,24 @@ class SpeakerNetwork:
     def embed(self, pieces: Sequence[Floats]) -> Floats:
         """A unit vector for each piece, from its log filterbank with a row every 20 ms."""
         pooled = np.empty((len(pieces), len(self.layers[-1]) - 1), np.float32)
-        for row, spectra in zip(pooled, pieces, strict=True):
-            if not _SHORTEST <= len(spectra) <= _LONGEST:
-                spectra = np.resize(
-                    spectra, (np.clip(len(spectra), _SHORTEST, _LONGEST), spectra.shape[1])
-                )
-            row[:] = pool(network.logits(self.layers[:-1], network_inputs(spectra)))
+        for first in range(0, len(pieces), _TOGETHER):
+            pooled[first : first + _TOGETHER] = self._pooled(pieces[first : first + _TOGETHER])
         return unit(network.affine(pooled, self.layers[-1]))
+
+    def _pooled(self, pieces: Sequence[Floats]) -> list[Floats]:
+        """Several pieces in one pass, since a product with few rows is slow."""
+        gap, parts = max(map(network.reach, range(len(self.layers) - 3)), default=0), []
+        for spectra in pieces:
+            if len(spectra) < _SHORTEST:
+                spectra = np.resize(spectra, (_SHORTEST, self.filters))
+            parts += [
+                network_inputs(spectra[:_LONGEST]),
+                np.zeros((gap, 3 * self.filters), np.float32),
+            ]
+        spans = np.cumsum([0, *map(len, parts)])
+        gaps = frames_in(spans[1:].reshape(-1, 2))
+        outputs = network.forward(self.layers[:-1], np.concatenate(parts), gaps).output
+        return [pool(outputs[start:end]) for start, end in spans[:-1].reshape(-1, 2)]
 
 
 def network_inputs(spectra: Floats) -> Floats:

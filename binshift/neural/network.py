@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binshift.arrays import Floats, Mask
+from binshift.arrays import Floats, Ints, Mask
 
 
 class Trace(NamedTuple):
@@ -45,10 +45,13 @@ def sigmoid(x: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(0.5 * x)
 
 
-def forward(layers: Sequence[Floats], inputs: Floats) -> Trace:
+def forward(layers: Sequence[Floats], inputs: Floats, gaps: Ints | None = None) -> Trace:
+    """The steps in `gaps` stay silent, which keeps apart sequences that lie end to end."""
     seen, active = [inputs], []
     for number, layer in enumerate(layers[:-1]):
         change = affine(seen[-1], layer)
+        if gaps is not None:
+            change[gaps] = 0
         active.append(change > 0)
         change *= active[-1]
         hidden: Floats = change if number == 0 else np.add(change, hidden, out=change)  # noqa: F821

@@ -3,6 +3,7 @@ from collections import deque
 import numpy as np
 import pytest
 
+from binshift.embedding.xvector import SpeakerNetwork
 from binshift.embedding.xvector_training import NetworkTraining, train_network
 from binshift.errors import BinshiftError
 from binshift.formats.archive import read_ark, write_ark
@@ -47,6 +48,16 @@ def test_the_speaker_network_separates_voices_that_it_has_not_heard():
     model = deque(train_network(sessions, np.arange(60), noise, settings, rng), maxlen=1)[0][1]
     first, second = (model.embed([speak(voice) for voice in voices[60:]]) for _ in range(2))
     assert ((first @ second.T).argmax(axis=1) == np.arange(10)).sum() >= 9
+
+
+def test_a_pieces_vector_does_not_depend_on_its_neighbours():
+    rng = np.random.default_rng(0)
+    model = SpeakerNetwork(
+        [*network.random_layers(15, 8, 3, 6, rng), network.random_layer(12, 4, rng)]
+    )
+    pieces = [rng.normal(size=(size, 5)).astype(np.float32) for size in rng.integers(1, 60, 30)]
+    alone = [model.embed([piece])[0] for piece in pieces]
+    np.testing.assert_allclose(model.embed(pieces), alone, atol=1e-5)
 
 
 def test_an_archive_that_lost_its_last_layer_is_refused(tmp_path):
