@@ -39,7 +39,7 @@ class NetworkEmbedder:
         assert recording.samples is not None
         chosen = [self._frames(start, end, speech) for start, end in spans]
         sizes = np.array([len(frames) for frames in chosen])
-        vectors = {}
+        vectors: dict[int, Floats] = {}
         for size in np.unique(sizes):
             alike = np.flatnonzero(sizes == size)
             for batch in np.array_split(alike, -(-len(alike) // max(1, _BATCH_FRAMES // size))):
