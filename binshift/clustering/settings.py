@@ -24,7 +24,7 @@ class BandSettings:
 @dataclass(frozen=True)
 class PoolSettings:
     wide: BandSettings = BandSettings()
-    narrow: BandSettings = BandSettings(discount=11.0)
+    narrow: BandSettings = BandSettings(first_threshold=10.0, threshold=0.0, discount=7.0)
 
     def band(self, narrow: bool) -> BandSettings:
         return self.narrow if narrow else self.wide

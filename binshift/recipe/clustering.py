@@ -49,12 +49,15 @@ class Experiments:
                     yield {"pool": "even", **row, "speakers": size}
 
     def tune_default(self) -> BandSettings:
-        """On dev alone: an embedder may have learnt the held speakers by heart."""
+        """Held speakers fill the pools that dev can't. An embedder may have heard them, but
+        without a large pool the setting would merge far too much in one."""
         dev, settings = self._dev, self.settings
-        kinds = [
-            draw_pools(dev, min(size, dev.segments.population), settings.tuning_draws, skewed)
-            for size, skewed in self._kinds(settings.tuning_sizes)
-        ]
+        crowd = dev if self._held is None else Pool(dev.segments + self._held, dev.backend)
+        kinds = []
+        for size, skewed in self._kinds(settings.tuning_sizes):
+            source = dev if size <= dev.segments.population else crowd
+            size = min(size, source.segments.population)
+            kinds.append(draw_pools(source, size, settings.tuning_draws, skewed))
         start = PoolSettings().band(self.band == "narrow")
         return tune_default(kinds, start, self.settings.tuning_passes)
 
@@ -80,11 +83,17 @@ class Experiments:
         return Pool(self._read(f"test{SUFFIXES[self.band]}"), self._dev.backend)
 
     @cached_property
+    def _held(self) -> Segments | None:
+        name = f"held{SUFFIXES[self.band]}"
+        held = self._read(name) if (self.vectors / self.band / name).exists() else None
+        return held if held is not None and held.population else None
+
+    @cached_property
     def _dev_and_held(self) -> Pool:
         """With a backend trained without the held speakers, at any speed."""
-        held, train = self._read(f"held{SUFFIXES[self.band]}"), self._read("train_short")
-        if not held.population:
+        if (held := self._held) is None:
             return self._dev
+        train = self._read("train_short")
         people = [re.sub(r"^sp\d+-", "", voice) for voice in train.speakers]
         backend = self._train(train[~np.isin(people, np.unique(held.speakers))])
         return Pool(self._dev.segments + held, backend)
