@@ -23,7 +23,7 @@ def main() -> None:
     refined, stream = (trials[trials.system == name] for name in ("refined", "stream"))
     # Labels are tuned on conversations: in the records, a speaker hardly ever comes back.
     confusion = stream[stream["set"] == "dev_conv"].groupby("same_speaker").confusion.sum()
-    same_speaker = float(confusion.round(2).idxmin())
+    same_speaker = float(confusion.index[int(confusion.round(2).argmin())])
     threshold = best_f(stream[stream.same_speaker == same_speaker])
     write_config(exp / "tuned" / "refine.conf", RefineSettings(best_f(refined)))
     write_config(exp / "tuned" / "stream.conf", StreamSettings(threshold, same_speaker))
