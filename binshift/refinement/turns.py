@@ -44,6 +44,9 @@ def second_speakers(labels: Ints, overlap: Mask, reach: int) -> Ints:
             frames = np.flatnonzero(overlap & (labels == speaker))
             nearest = others[np.searchsorted((others[1:] + others[:-1]) / 2, frames)]
             second[frames] = np.where(abs(nearest - frames) <= reach, labels[nearest], NOBODY)
+    for start, end, _ in list(_labelled_runs(second)):
+        if end - start < _SLIVER:
+            second[start:end] = NOBODY
     return second
 
 
@@ -52,7 +55,7 @@ def to_turns(*layers: Ints) -> Turns:
     found: dict[int, list[list[int]]] = {}
     for start, end, speaker in sorted(run for layer in layers for run in _labelled_runs(layer)):
         own = found.setdefault(speaker, [])
-        if own and start <= own[-1][1]:  # one speaker's runs in two layers make one turn
+        if own and start < own[-1][1] + _SLIVER:  # a speaker's runs in two layers make one turn
             own[-1][1] = max(own[-1][1], end)
         else:
             own.append([start, end])

@@ -39,3 +39,10 @@ def test_an_overlap_extends_both_speakers_turns():
     labels, overlap = frames((7, 100), (3, 100)), frames((0, 80), (1, 50), (0, 70)) > 0
     turns = to_turns(labels, second_speakers(labels, overlap, 50))
     assert turns == [Turn(0.01, 1.31, "speaker1"), Turn(0.81, 2.01, "speaker2")]
+
+
+def test_a_flickering_overlap_makes_no_turns_of_its_own():
+    labels = frames((0, 100), (1, 100))
+    overlap = frames((0, 50), (1, 3), (0, 17), (1, 20), (0, 110)) > 0
+    turns = to_turns(labels, second_speakers(labels, overlap, 70))
+    assert turns == [Turn(0.01, 1.01, "speaker1"), Turn(0.71, 2.01, "speaker2")]
