@@ -15,6 +15,7 @@ from binshift.clustering.scores import PldaScore
 from binshift.clustering.settings import BandSettings
 
 NEIGHBOURS = 12
+FULL_REACH = 18  # clips in a cluster
 CELL_SIZE = 8192  # clips that are searched together
 PASSES = 4
 
@@ -37,11 +38,15 @@ def _neighbour_pairs(clips: Clips, labels: Ints, settings: BandSettings) -> Ints
     """(2, pairs): clips, and those of their nearest in other clusters that are near enough."""
     score, pairs = PldaScore(clips.psi), []
     sums, weights = clips.totals(labels)
+    sizes = np.bincount(labels)[labels]
     for cell in cells((sums / weights[:, None]).astype(np.float32)[labels], CELL_SIZE):
         vectors = clips.vectors[cell]
         found, scores = nearest(score.left(vectors), score.right(vectors), NEIGHBOURS + 1)
-        # In a small cluster the nearest include strangers. Column 0 is the clip itself.
-        threshold = (scores[:, 1:2] - settings.reach).clip(settings.neighbour_threshold)
+        # In a small cluster the nearest must include strangers, so between two the reach shrinks.
+        larger = np.maximum(sizes[cell, None], sizes[cell[found]])
+        reach = settings.reach * np.minimum(1, larger / FULL_REACH)
+        nearest_other = scores[:, 1:2]  # column 0 is the clip itself
+        threshold = (nearest_other - reach).clip(settings.neighbour_threshold)
         rows, places = np.nonzero(
             (scores > threshold) & (labels[cell, None] != labels[cell[found]])
         )
