@@ -64,5 +64,9 @@ def read_decisions(system: Path) -> dict[str, Ints]:
 
 
 def labelled_sets(data: Path, settings: ExperimentSettings) -> list[str]:
-    """The sets of conversations that this corpus has."""
-    return [name for name in settings.conversations if (data / name / "rttm").exists()]
+    """The sets of conversations that this corpus has. With `segments`, features aren't whole."""
+    return [
+        name
+        for name in settings.conversations
+        if (data / name / "rttm").exists() and not (data / name / "segments").exists()
+    ]
