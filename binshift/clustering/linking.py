@@ -15,6 +15,8 @@ from binshift.turns import Turns
 
 PIECE_FRAMES = 300  # about what PLDA was trained on
 PIECES = 20  # a speaker; more adds little, since they all share one sitting
+DRIFT = 0.1  # far more than within a pool: each recording has another room or line
+THRESHOLD = 5.0  # a log-likelihood ratio, cautious since a wrong link costs more than a missed one
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,14 +48,13 @@ def link_speakers(recordings: Sequence[VoicePrints], model: Model) -> list[dict[
     prints = [one.prints for one in recordings if one.prints]
     people = np.arange(sum(counts))
     if len(prints) > 1:
-        vectors, psi, narrow = common_space(prints, model)
+        vectors, psi, _ = common_space(prints, model)
         firsts = np.cumsum([0, *counts[:-1]])
         owners = np.concatenate([r.owners + n for r, n in zip(recordings, firsts, strict=True)])
         seconds = np.concatenate([one.seconds for one in recordings])
         sources = np.repeat(np.arange(len(counts)), counts)
-        clips, settings = weigh_clips(vectors, psi, seconds), model.settings.pool.band(narrow)
-        merged = merge_groups(clips, owners, settings.drift, settings.first_threshold, sources)
-        people[owners] = merged
+        clips = weigh_clips(vectors, psi, seconds)
+        people[owners] = merge_groups(clips, owners, DRIFT, THRESHOLD, sources)
     names = iter(f"speaker{number + 1}" for number in people)
     return [{speaker: next(names) for speaker in one.speakers} for one in recordings]
 
