@@ -1,12 +1,11 @@
 """Cuts a recording's speech into pieces that each hold one speaker."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Mask, Spans, close_gaps, runs
+from binshift.arrays import FRAME_RATE, Ints, Mask, Spans, close_gaps, runs
 from binshift.change.binseg import detect_changes
 from binshift.change.features import binseg_features
 from binshift.change.statistics import STATISTICS
@@ -71,7 +70,14 @@ def cut_pieces(recording: Recording, speech: Mask, settings: PieceSettings) -> S
         changes = detect_changes(
             features, STATISTICS["ml"], settings.threshold, settings.shortest, _WINDOW
         )
-        for first, last in pairwise([0, *changes, len(frames)]):
-            for part in np.array_split(frames[first:last], -((first - last) // settings.longest)):
-                pieces.append((part[0], part[-1] + 1))
+        pieces += split_frames(frames, changes, settings.longest)
     return np.array(pieces, np.int64).reshape(-1, 2)
+
+
+def split_frames(frames: Ints, cuts: Ints, longest: int) -> list[tuple[int, int]]:
+    """The spans of these frames, cut at positions among them and then evenly to `longest`."""
+    return [
+        (part[0], part[-1] + 1)
+        for whole in np.split(frames, cuts)
+        for part in np.array_split(whole, -(-len(whole) // longest))
+    ]

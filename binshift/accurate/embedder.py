@@ -7,6 +7,7 @@ import numpy as np
 from binshift.accurate.fbank import THREE_D_SPEAKER, WESPEAKER, fbank
 from binshift.accurate.network import Network
 from binshift.arrays import Floats, Mask, Spans
+from binshift.embedding.embedder import spoken_frames
 from binshift.features.spectrum import STEP, WINDOW
 from binshift.recording import Recording
 
@@ -55,9 +56,7 @@ class NetworkEmbedder:
         return self._run(self._features(np.asarray(sound), np.arange(200))[None])[0]
 
     def _frames(self, start: int, end: int, speech: Mask | None) -> Spans:
-        frames = np.arange(start, max(end, start + 1))
-        if speech is not None and speech[start:end].any():
-            frames = start + np.flatnonzero(speech[start:end])
+        frames = spoken_frames(start, max(end, start + 1), speech)
         size = max(_MIN_FRAMES, min(len(frames), self.max_frames) // _LENGTH_STEP * _LENGTH_STEP)
         return np.resize(frames[max(0, len(frames) - size) // 2 :], size)
 

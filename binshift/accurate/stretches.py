@@ -14,7 +14,7 @@ from binshift.arrays import FRAME_RATE, Ints, Mask, Spans, close_gaps, runs
 from binshift.model import Model
 from binshift.pipeline import diarize_recording
 from binshift.recording import Recording
-from binshift.segmentation import Segmentation, cut_pieces
+from binshift.segmentation import GivenSpeech, Segmentation, split_frames
 from binshift.speech.detector import SpeechSettings, decide
 
 
@@ -59,18 +59,9 @@ class NetworkSegmenter:
         return Segmentation(speech, cut_stretches(speech, changes, settings), overlap)
 
     def _default_changes(self, recording: Recording, speech: Mask) -> Ints:
-        pieces = cut_pieces(recording, speech, self.default.settings.pieces)
-        known = _Known(Segmentation(speech, pieces, np.zeros_like(speech)))
+        known = GivenSpeech(speech, self.default.settings.pieces)
         turns = diarize_recording(recording, replace(self.default, segmenter=known))
         return np.array([round(turn.start * FRAME_RATE) - 1 for turn in turns], int)
-
-
-@dataclass(frozen=True)
-class _Known:
-    segmentation: Segmentation
-
-    def segment(self, recording: Recording) -> Segmentation:
-        return self.segmentation
 
 
 def cut_stretches(speech: Mask, changes: Ints, settings: StretchSettings) -> Spans:
@@ -82,7 +73,5 @@ def cut_stretches(speech: Mask, changes: Ints, settings: StretchSettings) -> Spa
         for cut in np.searchsorted(frames, inside):
             if cuts[-1] + settings.shortest <= cut <= len(frames) - settings.shortest:
                 cuts.append(cut)
-        for whole in np.split(frames, cuts[1:]):
-            parts = np.array_split(whole, -(-len(whole) // settings.longest))
-            stretches += [(part[0], part[-1] + 1) for part in parts]
+        stretches += split_frames(frames, np.array(cuts[1:], int), settings.longest)
     return np.array(stretches, np.int64).reshape(-1, 2)

@@ -55,8 +55,9 @@ class FusedEmbedder:
 
 def spoken_frames(start: int, end: int, speech: Mask | None) -> Ints:
     """A span's speech, or all of it if none is marked."""
-    frames = np.arange(start, end)
-    return frames[speech[start:end]] if speech is not None and speech[start:end].any() else frames
+    if speech is not None and speech[start:end].any():
+        return start + np.flatnonzero(speech[start:end])
+    return np.arange(start, end)
 
 
 def fuse(ivectors: Floats, xvectors: Floats, ivector_backend: Backend) -> Floats:

@@ -16,12 +16,10 @@ _SLIVER = 15  # frames
 def absorb_slivers(labels: Ints) -> Ints:
     """A run too short to hold a syllable goes to a speaker whom it touches."""
     labels = labels.copy()
-    edges = np.flatnonzero(np.diff(labels, prepend=NOBODY, append=NOBODY))
-    for run in np.flatnonzero(np.diff(edges) < _SLIVER):
-        start, end = edges[run], edges[run + 1]
+    for start, end in _slivers(labels):
         before = labels[start - 1] if start else NOBODY
         after = labels[end] if end < len(labels) else NOBODY
-        if labels[start] != NOBODY and max(before, after) != NOBODY:
+        if max(before, after) != NOBODY:
             labels[start:end] = after if before == NOBODY else before
     return labels
 
@@ -44,9 +42,8 @@ def second_speakers(labels: Ints, overlap: Mask, reach: int) -> Ints:
             frames = np.flatnonzero(overlap & (labels == speaker))
             nearest = others[np.searchsorted((others[1:] + others[:-1]) / 2, frames)]
             second[frames] = np.where(abs(nearest - frames) <= reach, labels[nearest], NOBODY)
-    for start, end, _ in list(_labelled_runs(second)):
-        if end - start < _SLIVER:
-            second[start:end] = NOBODY
+    for start, end in _slivers(second):
+        second[start:end] = NOBODY
     return second
 
 
@@ -71,6 +68,10 @@ def to_turns(*layers: Ints) -> Turns:
 def _labelled_runs(labels: Ints) -> Iterator[tuple[int, int, int]]:
     edges = np.flatnonzero(np.diff(labels, prepend=NOBODY, append=NOBODY)).tolist()
     return ((a, b, int(labels[a])) for a, b in pairwise(edges) if labels[a] != NOBODY)
+
+
+def _slivers(labels: Ints) -> list[tuple[int, int]]:
+    return [(start, end) for start, end, _ in _labelled_runs(labels) if end - start < _SLIVER]
 
 
 def _seconds(frame: int) -> float:
