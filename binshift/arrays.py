@@ -39,3 +39,8 @@ def close_gaps(mask: Mask, longest: int) -> Mask:
     """The mask with its inner gaps of at most `longest` frames filled."""
     gaps = runs(mask).ravel()[1:-1].reshape(-1, 2)
     return mask | span_mask(gaps[lengths(gaps) <= longest], len(mask))
+
+
+def unit(vectors: Floats) -> Floats:
+    """At length 1, unless they are zero."""
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + np.float32(1e-12))

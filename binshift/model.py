@@ -26,7 +26,7 @@ from binshift.segmentation import BinsegSegmenter, PieceSettings, Segmenter
 from binshift.speech.detector import SpeechDetector, SpeechSettings
 
 BUNDLED = Path(__file__).parent / "bundled"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -114,6 +114,6 @@ def _read_settings(folder: Path) -> ModelSettings:
             f"{folder}: not a model: it has no model.conf; the recipe writes exp/model"
         )
     version = read_options([path]).get("format-version")
-    if version and version.text != str(FORMAT_VERSION):
+    if version and version.text not in map(str, range(1, FORMAT_VERSION + 1)):
         raise BinshiftError(f"{path}: is in format {version.text}, which needs a newer binshift")
     return read_config(ModelSettings, path)

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Floats, Ints, Spans, frames_in, lengths
+from binshift.arrays import FRAME_RATE, Floats, Ints, Spans, frames_in, lengths, unit
 from binshift.clustering.conversation import Pieces, SpeakerCount, group_pieces
-from binshift.embedding.xvector import unit
 from binshift.errors import BinshiftError
 from binshift.model import DiarizationSettings, Model, Voices
 from binshift.recording import Recording

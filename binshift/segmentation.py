@@ -11,6 +11,7 @@ from binshift.change.features import binseg_features
 from binshift.change.statistics import STATISTICS
 from binshift.recording import Recording
 from binshift.speech.detector import SpeechDetector, decide
+from binshift.speech.doubt import drop_doubtful
 
 _WINDOW = 60 * FRAME_RATE
 
@@ -33,6 +34,7 @@ class PieceSettings:
     longest: int = 220
     pause: int = 25  # a longer pause ends a piece
     speech_threshold: float = 0.4  # under the detector's own: a turn should keep its faint ends
+    sure: float = 3.5  # the log-odds that a stretch of speech must reach somewhere
     overlap_threshold: float = 0.4
 
 
@@ -45,6 +47,7 @@ class BinsegSegmenter:
         activity = self.detector.activity(recording.mfcc)
         lenient = replace(self.detector.settings, threshold=self.settings.speech_threshold)
         speech = decide(activity[:, 0], lenient)
+        speech = drop_doubtful(speech, activity[:, 0], recording.mfcc, self.settings.sure)
         overlap = speech & (activity[:, 1] > self.settings.overlap_threshold)
         return Segmentation(speech, cut_pieces(recording, speech, self.settings), overlap)
 

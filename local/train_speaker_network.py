@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Floats, Ints
+from binshift.arrays import FRAME_RATE, Floats
 from binshift.embedding.storage import write_network
 from binshift.embedding.xvector_training import NetworkTraining, train_network
 from binshift.formats.archive import read_scp
@@ -15,15 +15,13 @@ from binshift.seeding import generator
 from binshift.turns import Turns
 
 
-def read_sessions(data: Path, band: str, hours: float) -> tuple[list[Floats], Ints]:
-    """Each speaker's spectra through each channel, and the speakers' numbers."""
-    speech, sessions = training.TrainingSpeech(data), dict[tuple[str, str], list[Floats]]()
-    for utterance, mfcc, spoken, front in speech.sample(band, round(hours * 3600 * FRAME_RATE)):
-        session = sessions.setdefault((speech.speakers[utterance], speech.channels[utterance]), [])
-        session.append(front.spectra(mfcc, spoken).astype(np.float16))
-    keys = sorted(sessions)
-    speakers = np.unique([speaker for speaker, _ in keys], return_inverse=True)[1]
-    return [np.concatenate(sessions.pop(key)) for key in keys], speakers
+def read_voices(data: Path, band: str, hours: float) -> list[Floats]:
+    """Each speaker's clean spectra. A noisy copy's one room and noise would give them away."""
+    speech, voices = training.TrainingSpeech(data), dict[str, list[Floats]]()
+    for piece in speech.sample(band, round(hours * 3600 * FRAME_RATE), clean=True):
+        spectra = piece.front.spectra(piece.mfcc, piece.spoken).astype(np.float16)
+        voices.setdefault(speech.speakers[piece.utterance], []).append(spectra)
+    return [np.concatenate(voices.pop(speaker)) for speaker in sorted(voices)]
 
 
 def read_noise(folder: Path, band: str) -> Floats:
@@ -40,9 +38,9 @@ def main() -> None:
     args = script.parser(__doc__, "data", "exp", jobs=True).parse_args()
     settings = script.settings("speaker_network", NetworkTraining)
     for band in script.share(training.BANDS, args):
-        sessions, speakers = read_sessions(args.data, band, settings.hours)
+        voices = read_voices(args.data, band, settings.hours)
         noise, rng = read_noise(args.data / "train_conv", band), generator("network", band)
-        updates = train_network(sessions, speakers, noise, settings, rng)
+        updates = train_network(voices, noise, settings, rng)
         write_network(
             args.exp / "model_parts" / band, training.last_model(updates, settings.updates)
         )

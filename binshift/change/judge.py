@@ -34,7 +34,8 @@ class Judge:
 def train_judge(cues: Floats, is_change: Floats, settings: DetectorTraining) -> Judge:
     rng = generator("judge")
     centre, scale, order = cues.mean(axis=0), cues.std(axis=0) + 1e-3, rng.permutation(len(cues))
-    updates = train_detector((cues[order] - centre) / scale, is_change[order, None], settings, rng)
+    inputs, targets = (cues[order] - centre) / scale, is_change[order, None]
+    updates = train_detector(lambda rows: (inputs[rows], targets[rows]), len(cues), settings, rng)
     return Judge(centre, scale, deque(updates, maxlen=1)[0][1])
 
 

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints
+from binshift.arrays import Floats, Ints, unit
 from binshift.clustering.labels import renumber, sum_by_label
 from binshift.clustering.merging import merge_clusters
 from binshift.clustering.overcluster import over_cluster
 from binshift.clustering.scores import CosineScore
 from binshift.clustering.viterbi import viterbi
-from binshift.embedding.xvector import unit
 
 _WINDOW = 200  # pieces; a long recording is clustered a window at a time, then as a whole
 _USUAL_SPREAD = 0.5  # between neighbouring pieces, in the recordings that `noise` describes

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import ArrayLike
 
-from binshift.arrays import Floats
+from binshift.arrays import Floats, unit
 from binshift.embedding.plda import Plda, plda_iterations
 from binshift.errors import BinshiftError
 
@@ -57,5 +57,4 @@ def train_backend(
 
 
 def _normalise(raw: Floats, mean: Floats, projection: Floats) -> Floats:
-    whitened = (raw - mean) @ projection.T
-    return whitened / (np.linalg.norm(whitened, axis=1, keepdims=True) + 1e-12)
+    return unit((raw - mean) @ projection.T)

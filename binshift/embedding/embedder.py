@@ -6,12 +6,12 @@ from typing import Protocol
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints, Mask, Spans
+from binshift.arrays import Floats, Ints, Mask, Spans, unit
 from binshift.embedding.backend import Backend
 from binshift.embedding.frames import FrontEnd
 from binshift.embedding.ivector import TotalVariability, collect_statistics
 from binshift.embedding.ubm import Ubm
-from binshift.embedding.xvector import SpeakerNetwork, unit
+from binshift.embedding.xvector import SpeakerNetwork
 from binshift.recording import Recording
 
 _BATCH = 128  # pieces

@@ -15,6 +15,7 @@ from binshift.embedding.xvector import SpeakerNetwork
 from binshift.errors import BinshiftError
 from binshift.formats.archive import read_ark, write_ark
 from binshift.formats.kaldi_plda import read_plda, write_plda
+from binshift.neural import spectral
 from binshift.neural.storage import read_layers, write_layers
 
 _UBM_ENTRIES = ("weights", "means", "variances", "sharpness")
@@ -49,11 +50,13 @@ def write_variability(folder: Path, model: TotalVariability) -> None:
 
 
 def read_network(folder: Path) -> SpeakerNetwork:
-    return SpeakerNetwork(read_layers(folder / "network.ark"))
+    layers = read_layers(folder / "network.ark")
+    front = 2 if spectral.is_first_layer(layers[0]) else 0
+    return SpeakerNetwork(layers[front:], layers[:front])
 
 
 def write_network(folder: Path, network: SpeakerNetwork) -> None:
-    write_layers(folder / "network.ark", network.layers)
+    write_layers(folder / "network.ark", [*network.spectral, *network.layers])
 
 
 def read_extractors(folder: Path, front: FrontEnd) -> Extractors:
@@ -61,7 +64,7 @@ def read_extractors(folder: Path, front: FrontEnd) -> Extractors:
     if ubm.means.shape[1] != front.band.num_ceps + front.band.num_deltas:
         raise BinshiftError(f"{folder / 'ubm.ark'}: was trained on other features")
     network = read_network(folder)
-    if network.filters != front.filters:
+    if not network.fits(front.filters):
         raise BinshiftError(f"{folder / 'network.ark'}: was trained on other features")
     return Extractors(front, ubm, read_variability(folder, ubm), network)
 

@@ -1,7 +1,7 @@
 """A small x-vector network (after Snyder et al., 2018), run in numpy.
 
-It reads the filterbank every 40 ms, pools its outputs' mean and deviation over a piece, and maps
-them to a direction. Trained to tell speakers apart, it makes other mistakes than the i-vector.
+It reads the filterbank every 40 ms, first along frequency and then along time, pools its outputs'
+mean and deviation over a piece, and maps them to a direction.
 """
 
 from collections.abc import Sequence
@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from binshift.arrays import Floats, frames_in
+from binshift.arrays import Floats, frames_in, unit
 from binshift.features.bandwidth import DECIBEL
-from binshift.neural import network
+from binshift.neural import network, spectral
 
 _RANGE = 60 * DECIBEL  # under the loudest value
 _SHORTEST, _LONGEST = 9, 6000  # spectra: less is repeated, and two minutes say all there is
@@ -21,11 +21,11 @@ _EPSILON = 1e-3
 
 @dataclass(frozen=True, eq=False)
 class SpeakerNetwork:
-    layers: list[Floats]  # the last one follows the pooling
+    layers: list[Floats]  # over time; the last one follows the pooling
+    spectral: Sequence[Floats] = ()  # along frequency, before those; format 1 has none
 
-    @property
-    def filters(self) -> int:
-        return len(self.layers[0]) // 3
+    def fits(self, filters: int) -> bool:
+        return len(self.layers[0]) - 1 == spectral.num_outputs(self.spectral, filters)
 
     @property
     def dim(self) -> int:
@@ -43,14 +43,15 @@ class SpeakerNetwork:
         gap, parts = max(map(network.reach, range(len(self.layers) - 3)), default=0), []
         for spectra in pieces:
             if len(spectra) < _SHORTEST:
-                spectra = np.resize(spectra, (_SHORTEST, self.filters))
-            parts += [
-                network_inputs(spectra[:_LONGEST]),
-                np.zeros((gap, 3 * self.filters), np.float32),
-            ]
+                spectra = np.resize(spectra, (_SHORTEST, spectra.shape[1]))
+            inputs = network_inputs(spectra[:_LONGEST])
+            parts += [inputs, np.zeros((gap, inputs.shape[1]), np.float32)]
         spans = np.cumsum([0, *map(len, parts)])
         gaps = frames_in(spans[1:].reshape(-1, 2))
-        outputs = network.forward(self.layers[:-1], np.concatenate(parts), gaps).output
+        inputs = np.concatenate(parts)
+        if self.spectral:
+            inputs = spectral.forward(self.spectral, inputs).output
+        outputs = network.forward(self.layers[:-1], inputs, gaps).output
         return [pool(outputs[start:end]) for start, end in spans[:-1].reshape(-1, 2)]
 
 
@@ -70,7 +71,3 @@ def pool(outputs: Floats) -> Floats:
     mean = np.ones(steps, outputs.dtype) @ outputs / steps
     square = np.einsum("...tc,...tc->...c", outputs, outputs) / steps
     return np.concatenate([mean, np.sqrt(np.abs(square - mean**2) + _EPSILON)], axis=-1)
-
-
-def unit(vectors: Floats) -> Floats:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + np.float32(1e-12))

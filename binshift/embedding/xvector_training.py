@@ -1,24 +1,31 @@
-"""Trains the speaker network to name the training speakers, with an additive margin."""
+"""Trains the speaker network to name the training speakers from a few syllables.
+
+Crops are far shorter than the pieces that it will hear. Each then holds few sounds, so it has to
+find the speaker in every one of them, and a batch of the same cost holds more speakers.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints
-from binshift.embedding.xvector import SpeakerNetwork, network_inputs, pool, unit
-from binshift.features.mfcc import dct_matrix
-from binshift.neural import network
+from binshift.arrays import Floats, Ints, unit
+from binshift.embedding.xvector import SpeakerNetwork, network_inputs, pool
+from binshift.neural import network, spectral
 from binshift.neural.optimiser import Optimiser
+from binshift.simulate.spectra import add_echo, random_colours
 
-_BATCH = 96
-_CROP = (41, 91)  # spectra: 0.8 to 1.8 s, for the pieces of a conversation are short
+_BATCH = 256
+_CROP = (15, 33)  # spectra: 0.3 to 0.65 s
 _RIVALS = 1000  # other speakers that a batch is compared with
 _CENTRE_RATE = 0.4  # how far a speaker's centre moves towards a vector that it missed
 
 
 @dataclass(frozen=True)
 class NetworkTraining:
+    """conf/speaker_network.conf explains these."""
+
+    channels: tuple[int, ...]
     width: int
     depth: int
     pooled: int
@@ -30,77 +37,83 @@ class NetworkTraining:
     margin: float
     colour: float
     masked: int
+    echoing: float
     noisy: float
     snr: tuple[float, ...]
     hours: float
 
+    def __post_init__(self) -> None:
+        if len(self.channels) != 2:
+            raise ValueError("--channels takes two numbers")
+
 
 def train_network(
-    sessions: Sequence[Floats],
-    speakers: Ints,
-    noise: Floats,
-    settings: NetworkTraining,
-    rng: np.random.Generator,
+    voices: Sequence[Floats], noise: Floats, settings: NetworkTraining, rng: np.random.Generator
 ) -> Iterator[tuple[float, SpeakerNetwork]]:
-    """A session is a speaker's spectra through one channel. Gives each update's loss and model."""
-    inputs = 3 * sessions[0].shape[1]
+    """A voice is all of one speaker's spectra. Gives each update's loss and model."""
+    front = spectral.random_layers(settings.channels, rng)
+    inputs = spectral.num_outputs(front, voices[0].shape[1])
     trunk = network.random_layers(inputs, settings.width, settings.depth, settings.pooled, rng)
     head = network.random_layer(2 * settings.pooled, settings.dim, rng)
-    centres = unit(rng.standard_normal((speakers.max() + 1, settings.dim), np.float32))
+    centres = unit(rng.standard_normal((len(voices), settings.dim), np.float32))
     optimiser = Optimiser(
-        [*trunk, head], settings.updates, settings.learning_rate, settings.weight_decay
+        [*front, *trunk, head], settings.updates, settings.learning_rate, settings.weight_decay
     )
-    # Speakers with much speech are drawn more often, but not in proportion.
-    chances = np.cumsum(np.array([len(session) for session in sessions]) ** 0.6)
+    sizes = np.array([len(voice) for voice in voices])
+    spectra, starts = np.concatenate(voices), np.cumsum(sizes) - sizes
+    chances = np.cumsum(sizes**0.8)  # more speech is drawn more often, but not in proportion
     usual_mean = usual_spread = np.float32(0)
     for update in range(settings.updates):
-        chosen = np.searchsorted(chances, rng.random(_BATCH) * chances[-1])
-        crops = _crops([sessions[n] for n in chosen], int(rng.integers(*_CROP)), rng)
-        trace = network.forward(trunk, network_inputs(_augment(crops, noise, settings, rng)))
+        speakers = np.searchsorted(chances, rng.random(_BATCH) * chances[-1])
+        crops = _crops(spectra, starts[speakers], sizes[speakers], int(rng.integers(*_CROP)), rng)
+        steps = network_inputs(_augment(crops, noise, settings, rng))
+        patterns = spectral.forward(front, steps.reshape(-1, steps.shape[2]))
+        trace = network.forward(trunk, patterns.output.reshape(_BATCH, -1, inputs))
         pooled = pool(trace.output)
         mean, spread = pooled.mean(axis=0), np.sqrt(pooled.var(axis=0) + 1e-4)
         standard = (pooled - mean) / spread
-        vectors = standard @ head[:-1]
         margin = settings.margin * min(1, 2 * optimiser.done)
-        loss, error = _classify(vectors, speakers[chosen], centres, settings.scale, margin, rng)
+        loss, error = _classify(
+            standard @ head[:-1], speakers, centres, settings.scale, margin, rng
+        )
         back = error @ head[:-1].T
         back = (back - back.mean(axis=0) - standard * (back * standard).mean(axis=0)) / spread
-        gradients = network.backward(trunk, trace, _unpool(trace.output, pooled, back))
-        optimiser.step([*gradients, network.gradient(standard, error)])
+        by_trunk, early = network.backward(trunk, trace, _unpool(trace.output, pooled, back))
+        by_front = spectral.backward(front, patterns, trunk[0], early.reshape(-1, settings.width))
+        optimiser.step([*by_front, *by_trunk, network.gradient(standard, error)])
         # Outside training there is no batch: the usual mean and spread go into the last layer.
         usual_mean += (mean - usual_mean) / min(update + 1, 50)
         usual_spread += (spread - usual_spread) / min(update + 1, 50)
         weights = head[:-1] / usual_spread[:, None]
-        yield loss, SpeakerNetwork([*trunk, np.vstack([weights, -usual_mean @ weights])])
+        yield loss, SpeakerNetwork([*trunk, np.vstack([weights, -usual_mean @ weights])], front)
 
 
-def _crops(sessions: Sequence[Floats], length: int, rng: np.random.Generator) -> Floats:
-    rows = np.arange(length)
-    starts = rng.integers([max(1, len(session) - len(rows)) for session in sessions])
-    crops = [
-        s.take(start + rows, 0, mode="wrap") for s, start in zip(sessions, starts, strict=True)
-    ]
-    return np.array(crops, np.float32)
+def _crops(
+    spectra: Floats, starts: Ints, sizes: Ints, length: int, rng: np.random.Generator
+) -> Floats:
+    """One crop from each stretch of the spectra, as powers. Too short a stretch is repeated."""
+    rows = rng.integers(np.maximum(1, sizes - length))[:, None] + np.arange(length)
+    crops = spectra.take(starts[:, None] + rows % sizes[:, None], axis=0).astype(np.float32)
+    return np.exp(crops - crops.max(axis=(1, 2), keepdims=True))
 
 
 def _augment(
-    crops: Floats, noise: Floats, settings: NetworkTraining, rng: np.random.Generator
+    powers: Floats, noise: Floats, settings: NetworkTraining, rng: np.random.Generator
 ) -> Floats:
-    """New noise, a new microphone and a hidden band, so that none of them can tell a speaker."""
-    count, length, filters = crops.shape
+    """A new room, noise and microphone for each crop, so that none of them can tell a speaker."""
+    count, length, filters = powers.shape
+    echoing = rng.random(count) < settings.echoing
+    powers[echoing] = add_echo(powers[echoing], rng)
     if noisy := int(count * settings.noisy * (len(noise) > 0)):
-        speech, other = (
-            np.exp(spectra - spectra.max(axis=(1, 2), keepdims=True))
-            for spectra in (crops[:noisy], _crops([noise] * noisy, length, rng))
-        )
+        other = _crops(noise, np.zeros(noisy, int), np.full(noisy, len(noise)), length, rng)
         ratios = 10 ** (rng.uniform(min(settings.snr), max(settings.snr), noisy) / 10)
-        gains = speech.mean(axis=(1, 2)) / other.mean(axis=(1, 2)) / ratios
-        crops[:noisy] = np.log(speech + gains[:, None, None].astype(np.float32) * other + 1e-12)
-    shapes = dct_matrix(filters, 9)[:, 1:] * np.sqrt(filters / np.arange(1, 9))
-    colours = settings.colour * rng.standard_normal((count, 8)) @ shapes.T * rng.random((count, 1))
-    crops += colours[:, None].astype(np.float32)
+        gains = powers[:noisy].mean(axis=(1, 2)) / other.mean(axis=(1, 2)) / ratios
+        powers[:noisy] += gains[:, None, None].astype(np.float32) * other
+    crops = np.log(powers + np.float32(1e-12))
+    colours = random_colours(count, filters, settings.colour, rng)
+    crops += (colours * rng.random((count, 1), np.float32))[:, None]
     crops[-count // 16 :, :, -rng.integers(1, 4) :] -= rng.uniform(3, 9)  # a codec's low-pass
-    for crop in crops:
+    for crop in crops[::2]:
         first = rng.integers(filters)
         crop[:, first : first + rng.integers(settings.masked + 1)] = crop[::4].mean()
     return crops

@@ -61,23 +61,23 @@ def forward(layers: Sequence[Floats], inputs: Floats, gaps: Ints | None = None) 
     return Trace(affine(seen[-1], layers[-1]), seen, active)
 
 
-def backward(layers: Sequence[Floats], trace: Trace, error: Floats) -> list[Floats]:
-    """Each layer's gradient, given the loss's gradient at the output."""
+def backward(layers: Sequence[Floats], trace: Trace, error: Floats) -> tuple[list[Floats], Floats]:
+    """From the loss's gradient at the output: each layer's, and that at the first one's output."""
     gradients = [gradient(trace.seen[-1], error)]
-    back = _product(error, layers[-1][:-1].T)
+    back = product(error, layers[-1][:-1].T)
     for number in range(len(layers) - 2, 0, -1):
         error, shift = back * trace.active[number], reach(number - 1)
         gradients.append(gradient(trace.seen[number], error))
-        earlier, same, later = np.split(_product(error, layers[number][:-1].T), 3, axis=-1)
+        earlier, same, later = np.split(product(error, layers[number][:-1].T), 3, axis=-1)
         back += same
         back[..., :-shift, :] += earlier[..., shift:, :]
         back[..., shift:, :] += later[..., :-shift, :]
-    gradients.append(gradient(trace.seen[0], back * trace.active[0]))
-    return gradients[::-1]
+    back *= trace.active[0]
+    return [gradient(trace.seen[0], back), *gradients[::-1]], back
 
 
 def affine(x: Floats, layer: Floats) -> Floats:
-    result = _product(x, layer[:-1])
+    result = product(x, layer[:-1])
     result += layer[-1]
     return result
 
@@ -88,7 +88,7 @@ def gradient(x: Floats, error: Floats) -> Floats:
     return np.vstack([x.reshape(len(rows), -1).T @ rows, np.ones(len(rows), rows.dtype) @ rows])
 
 
-def _product(x: Floats, matrix: Floats) -> Floats:
+def product(x: Floats, matrix: Floats) -> Floats:
     """As one large product: numpy would make a small one for each sequence."""
     return (x.reshape(-1, len(matrix)) @ matrix).reshape(*x.shape[:-1], matrix.shape[1])
 

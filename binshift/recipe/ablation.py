@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from binshift.embedding.xvector import unit
+from binshift.arrays import unit
 from binshift.model import Voices
 from binshift.pipeline import Analysis, SpeakerCount, find_turns
 from binshift.recipe.tuning import with_value

@@ -75,9 +75,11 @@ class TrainingSpeech:
             if pieces := list(self._pieces(batch, front)):
                 yield pieces
 
-    def sample(self, band: str, num_frames: int) -> Iterator[Piece]:
-        """About this many frames, from random utterances."""
+    def sample(self, band: str, num_frames: int, clean: bool = False) -> Iterator[Piece]:
+        """About this many frames, from random utterances: the clean ones, if asked and listed."""
         utterances = generator("training sample").permutation(self._utterances(band)).tolist()
+        if clean:
+            utterances = [u for u in utterances if "channel" not in self.channels[u]] or utterances
         taken = 0
         for piece in self._pieces(utterances, front_end(band)):
             yield piece

@@ -150,15 +150,16 @@ def _add_other_sounds(
         key = sounds.pick_noise(rng)
         mix += channels.at_level(sounds.background(key, len(mix), rng), _SPEECH_LEVEL - snr)
     if rng.random() < settings.events / 20:  # a lively background, such as birds or a radio
-        mix += channels.at_level(_event(len(mix), sounds, rng), _SPEECH_LEVEL - max(snr, 5))
+        mix += channels.at_level(random_event(len(mix), sounds, rng), _SPEECH_LEVEL - max(snr, 5))
     for _ in range(rng.poisson(rng.exponential(settings.events) * len(mix) / SAMPLE_RATE / 60)):
         place = mix[rng.integers(len(mix)) :][: int(2 ** rng.uniform(-2, 2.7) * SAMPLE_RATE)]
         if len(place) > SAMPLE_RATE // 10:
             level = _SPEECH_LEVEL - rng.uniform(-2, 25)
-            place += channels.at_level(_event(len(place), sounds, rng), level)
+            place += channels.at_level(random_event(len(place), sounds, rng), level)
 
 
-def _event(size: int, sounds: Sounds, rng: np.random.Generator) -> Floats:
+def random_event(size: int, sounds: Sounds, rng: np.random.Generator) -> Floats:
+    """A sound that is not speech, recorded or generated."""
     kind = rng.integers(7)
     if kind < 3:
         event = (notes, bursts, chirps)[kind](size, rng)

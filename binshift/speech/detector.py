@@ -6,7 +6,7 @@ import numpy as np
 
 from binshift.arrays import Floats, Mask, close_gaps, lengths, runs, span_mask
 from binshift.neural import network
-from binshift.speech.inputs import MEAN_REACH, PEAK_REACH, STEP_FRAMES, detector_inputs
+from binshift.speech.inputs import MEAN_REACH, PEAK_REACH, STEP_FRAMES, detector_inputs, half_steps
 
 _BLOCK_FRAMES = 12_000
 _DIGITAL_SILENCE = -60.0  # a mean log energy that only the floor of the features gives
@@ -35,7 +35,7 @@ class SpeechDetector:
         result = np.zeros((len(mfcc), 2), np.float32)
         for start in range(0, len(mfcc), _BLOCK_FRAMES):
             first = max(0, start - self.context)
-            block = mfcc[first : start + _BLOCK_FRAMES + self.context]
+            block = half_steps(mfcc[first : start + _BLOCK_FRAMES + self.context])
             steps = network.sigmoid(network.logits(self.layers, detector_inputs(block)))
             frames = np.arange(start, min(start + _BLOCK_FRAMES, len(mfcc)))
             position = (frames - first + 0.5) / STEP_FRAMES - 0.5

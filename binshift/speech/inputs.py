@@ -17,11 +17,15 @@ _RANGE = 70 * DECIBEL  # under the nearby peak; digital silence is no different 
 _COARSE = 4  # filters to a band of the surroundings' spectrum
 
 
-def detector_inputs(mfcc: Floats) -> Floats:
-    """(steps, inputs): two 20 ms spectra less the local mean, and that mean in coarse bands."""
-    filters = mfcc.shape[1]
+def half_steps(mfcc: Floats) -> Floats:
+    """The log filterbank every 20 ms, for a whole number of steps."""
     mfcc = np.pad(mfcc, ((0, -len(mfcc) % STEP_FRAMES), (0, 0)), "edge")
-    halves = ((mfcc[::2] + mfcc[1::2]) @ (to_log_energies(filters) / 2)).reshape(-1, 2, filters)
+    return (mfcc[::2] + mfcc[1::2]) @ (to_log_energies(mfcc.shape[1]) / 2)
+
+
+def detector_inputs(spectra: Floats) -> Floats:
+    """(steps, inputs): two half steps less the local mean, and that mean in coarse bands."""
+    halves = spectra.reshape(-1, 2, spectra.shape[1])
     loudest = np.pad(halves.max(axis=(1, 2)), PEAK_REACH, "edge")
     peak = sliding_window_view(loudest, 2 * PEAK_REACH + 1).max(axis=1)
     halves = np.maximum(halves - peak[:, None, None], np.float32(-_RANGE))

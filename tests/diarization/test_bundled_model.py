@@ -56,6 +56,6 @@ def test_a_network_of_the_other_band_is_refused(copy):
 
 
 def test_a_later_format_is_refused(copy):
-    (copy / "model.conf").write_text("--format-version=2\n--something-new=1\n")
+    (copy / "model.conf").write_text("--format-version=3\n--something-new=1\n")
     with pytest.raises(BinshiftError, match="newer binshift"):
         load_model(copy)

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
+from binshift.arrays import unit
 from binshift.clustering.conversation import GroupingSettings, Pieces, SpeakerCount, group_pieces
 from binshift.clustering.labels import renumber
 from binshift.clustering.merging import merge_clusters
 from binshift.clustering.viterbi import viterbi
-from binshift.embedding.xvector import unit
 
 
 def conversation(shares, size, seed=0):

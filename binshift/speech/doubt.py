@@ -1,0 +1,38 @@
+"""Drops the stretches of a recording of which the speech detector was never sure.
+
+A cough or a door may pass the threshold, but somewhere in a spoken phrase the detector is certain.
+"""
+
+import numpy as np
+
+from binshift.arrays import Floats, Mask, close_gaps, lengths, runs, span_mask
+from binshift.features.bandwidth import DECIBEL
+
+_SURE_FRAMES = 10
+_PAUSE = 25  # frames; a word this near to a phrase is judged with it
+_LEAST = 1.5  # log-odds that are asked even where all the speech is hard to hear
+_FAINT = (10, 25)  # dB under the usual speech, over which the demand doubles
+
+
+def drop_doubtful(speech: Mask, probabilities: Floats, mfcc: Floats, sure: float) -> Mask:
+    """`sure` is the log-odds that a stretch must hold for a tenth of a second."""
+    stretches = runs(close_gaps(speech, _PAUSE))
+    if not len(stretches):
+        return speech
+    peaks = np.array([_peak(probabilities[a:b]) for a, b in stretches]).clip(1e-6, 1 - 1e-6)
+    odds = np.log(peaks / (1 - peaks))
+    levels = np.array([_peak(mfcc[a:b, 0]) for a, b in stretches])
+    levels /= np.sqrt(mfcc.shape[1]) * DECIBEL
+    weights = lengths(stretches) * peaks
+    demand = sure * np.interp(_median(levels, weights) - levels, _FAINT, (1, 2))
+    demand = np.minimum(demand, max(_LEAST, _median(odds, weights) - 1))
+    return speech & span_mask(stretches[odds >= demand], len(speech))
+
+
+def _peak(values: Floats) -> float:
+    return float(np.sort(values)[-min(len(values), _SURE_FRAMES)])
+
+
+def _median(values: Floats, weights: Floats) -> float:
+    order = np.argsort(values)
+    return float(values[order][np.searchsorted(np.cumsum(weights[order]), weights.sum() / 2)])

@@ -1,0 +1,73 @@
+"""What the speech detector learns from: conversations, with new sounds mixed into every batch.
+
+A corpus has few kinds of noise, and a detector that has learnt them takes any other for speech.
+So each sound is bent in time and pitch before it is used. That is cheap on spectra.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from binshift.arrays import Floats, Ints
+from binshift.features.bandwidth import DECIBEL
+from binshift.simulate.spectra import add_echo, bend, random_colours
+from binshift.speech.inputs import STEP_FRAMES, detector_inputs, half_steps
+
+_SOUND_EVERY = 80  # steps
+_IN_PAUSES = 0.8  # the share of sounds that are aimed at a pause
+_QUIETEST = 30 * DECIBEL  # under the speech
+_ECHOING = 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Conversations end to end."""
+
+    spectra: Floats  # (steps, 2, filters), with each conversation's speech at level 0
+    targets: Floats  # (steps, 2): someone speaks, and two do
+    owners: Ints  # each step's conversation
+    channels: Floats  # each conversation's gain in each filter, so that a sound shares its line
+
+    def noisy(
+        self, steps: Ints, sounds: Sequence[Floats], rng: np.random.Generator
+    ) -> tuple[Floats, Floats]:
+        """Inputs and targets of these steps, with some of the `bent_sounds` added."""
+        powers = np.exp(np.concatenate(self.spectra[steps], dtype=np.float32))
+        pauses = np.flatnonzero(self.targets[steps, 0] == 0)
+        for number in rng.integers(len(sounds), size=len(steps) // _SOUND_EVERY):
+            aimed = len(pauses) and rng.random() < _IN_PAUSES
+            middle = rng.choice(pauses if aimed else len(steps))
+            gains = self.channels[self.owners[steps[middle]]] - rng.uniform(0, _QUIETEST)
+            place = powers[max(0, 2 * middle - len(sounds[number]) // 2) :][: len(sounds[number])]
+            place += sounds[number][: len(place)] * np.exp(gains)
+        return detector_inputs(np.log(powers + np.float32(1e-30))), self.targets[steps]
+
+
+def collect_examples(conversations: Iterable[tuple[Floats, Ints]]) -> Examples:
+    """From each one's MFCC and the number of people who speak in each frame."""
+    spectra, targets, channels = [], [], []
+    for mfcc, speaking in conversations:
+        own = half_steps(mfcc)
+        own -= np.percentile(np.logaddexp.reduce(own, axis=1), 90 if speaking.any() else 99)
+        spectra.append(own.reshape(-1, 2, own.shape[1]).astype(np.float16))
+        steps = np.pad(speaking, (0, -len(speaking) % STEP_FRAMES)).reshape(-1, STEP_FRAMES, 1)
+        targets.append((steps >= [1, 2]).mean(axis=1, dtype=np.float32))
+        loud = np.percentile(own, 95, axis=0)
+        channels.append(loud - np.median(loud))
+    owners = np.repeat(np.arange(len(spectra)), [len(own) for own in spectra])
+    gains = (channels - np.median(channels, axis=0)).astype(np.float32)
+    return Examples(np.concatenate(spectra), np.concatenate(targets), owners, gains)
+
+
+def bent_sounds(sources: Sequence[Floats], count: int, rng: np.random.Generator) -> list[Floats]:
+    """Power spectra of 0.2 to 3 s at level 1, made from the `half_steps` of sounds."""
+    sounds = []
+    for number in rng.integers(len(sources), size=count):
+        spectra = bend(sources[number], int(2 ** rng.uniform(3.3, 7.2)), rng)
+        spectra += random_colours(1, spectra.shape[1], 0.5, rng)
+        powers = np.pad(np.exp(spectra - spectra.max()), ((0, 12), (0, 0)))  # room for an echo
+        if rng.random() < _ECHOING:
+            powers = add_echo(powers[None], rng)[0]
+        sounds.append(powers / np.percentile(powers.sum(axis=1), 90))
+    return sounds

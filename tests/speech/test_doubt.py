@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from binshift.features.bandwidth import DECIBEL
+from binshift.speech.doubt import drop_doubtful
+
+
+def kept(*stretches):
+    """Each is its frames, the detector's probability at its best, and its level in dB."""
+    probabilities, levels = [], []
+    for frames, best, level in stretches:
+        probabilities += [0.0] * 50 + [0.6] * (frames - 10) + [best] * 10
+        levels += [-60] * 50 + [level] * frames
+    mfcc = np.zeros((len(levels), 16))
+    mfcc[:, 0] = 4 * DECIBEL * np.array(levels)
+    probabilities = np.array(probabilities)
+    speech = drop_doubtful(probabilities > 0.4, probabilities, mfcc, 3.5)
+    ends = np.cumsum([50 + frames for frames, _, _ in stretches])
+    return [bool(speech[end - 15]) for end in ends]
+
+
+@pytest.mark.parametrize(
+    ("best", "level", "is_speech"),
+    [(0.99, 0, True), (0.9, 0, False), (0.99, -30, False), (0.9995, -30, True), (1, -50, True)],
+)
+def test_the_fainter_a_stretch_the_surer_the_detector_must_be(best, level, is_speech):
+    assert kept((500, 0.9999, 0), (60, best, level)) == [True, is_speech]
+
+
+def test_less_is_asked_where_all_speech_is_hard_to_hear():
+    assert kept((200, 0.9, 0), (200, 0.88, 0), (60, 0.7, 0)) == [True, True, False]
+
+
+def test_doubtful_sounds_alone_are_no_speech():
+    assert kept((200, 0.7, 0), (200, 0.75, 0)) == [False, False]
