@@ -2,18 +2,39 @@
 
 import subprocess
 
+import numpy as np
 import pytest
+from speakers import generated_talk
 
-# For each format: its release, and what that release's own code made of `generated_talk`.
-RELEASES = {1: "a3ebf30"}
+import binshift
+from binshift.features.mfcc import mfcc
+from binshift.model import load_model
+from binshift.recording import Recording
 
 
-@pytest.fixture(scope="module", params=RELEASES)
-def stored(request, root, program, tmp_path_factory):
-    tree = f"{RELEASES[request.param]}:binshift/bundled"
-    archive = subprocess.run([program("git"), "archive", tree], cwd=root, capture_output=True)
+@pytest.fixture(scope="module")
+def format_1(root, program, tmp_path_factory):
+    command = [program("git"), "archive", "a3ebf30:binshift/bundled"]
+    archive = subprocess.run(command, cwd=root, capture_output=True, check=False)
     if archive.returncode:
         pytest.skip("needs the repository's history")
     folder = tmp_path_factory.mktemp("model")
-    subprocess.run(["tar", "x"], input=archive.stdout, cwd=folder, check=True)
+    subprocess.run([program("tar"), "x"], input=archive.stdout, cwd=folder, check=True)
     return folder
+
+
+@pytest.mark.parametrize(
+    ("narrow", "released"),
+    [(False, [2.536, -2.505, 1.939, -2.288]), (True, [2.753, 0.157, -1.452, 2.901])],
+)
+def test_format_1_gives_the_vectors_of_its_release(format_1, narrow, released):
+    voices = load_model(format_1).voices(narrow)
+    raw = voices.embedder.embed(Recording(mfcc(generated_talk())), np.array([[0, 300]]))
+    np.testing.assert_allclose(voices.backend.transform(raw)[0, :4], released, atol=0.01)
+
+
+def test_format_1_gives_the_speakers_and_changes_of_its_release(format_1):
+    talk = generated_talk()
+    assert len(binshift.diarize(talk, 16000, model=format_1).speakers) == 2
+    changes = binshift.segment(talk, 16000, model=format_1)
+    assert changes == pytest.approx([4.32, 8.34, 12.97, 17.16, 21.58], abs=0.02)
