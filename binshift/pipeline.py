@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Floats, Ints, Spans, frames_in, lengths, unit
+from binshift.arrays import FRAME_RATE, Floats, Ints, Spans, frames_in, lengths
 from binshift.clustering.conversation import Pieces, SpeakerCount, group_pieces
 from binshift.errors import BinshiftError
 from binshift.model import DiarizationSettings, Model, Voices
@@ -28,6 +28,7 @@ class Analysis:
     segmentation: Segmentation
     narrow: bool
     pieces: Pieces
+    raw: Floats  # the pieces' embeddings before the backend
 
 
 def diarize_recording(
@@ -45,15 +46,15 @@ def analyse(recording: Recording, model: Model, count: SpeakerCount = SpeakerCou
     speech, spans = segmentation.speech, segmentation.pieces
     narrow = model.is_narrow(recording.mfcc, speech)
     voices = model.voices(narrow)
-    vectors: Floats = np.empty((0, 0))
+    raw: Floats = np.empty((0, len(voices.backend.mean)))
     if len(spans):
         raw = voices.embedder.embed(recording, spans, speech & ~segmentation.overlap)
-        vectors = unit(raw - voices.backend.mean)
     spoken = np.diff(np.append(0, np.cumsum(speech))[spans])[:, 0].clip(1)
     seconds = np.minimum(spoken / FRAME_RATE, voices.settings.heard_seconds)
     pauses = spans[:, 0] - np.append(0, spans[:, 1])[:-1]
     joined = np.interp(pauses, [0, _PARTING_PAUSE], [1, 0])
-    return Analysis(recording, segmentation, narrow, Pieces(vectors, seconds, joined))
+    pieces = Pieces(voices.backend.normalise(raw), seconds, joined)
+    return Analysis(recording, segmentation, narrow, pieces, raw)
 
 
 def find_turns(

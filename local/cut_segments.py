@@ -1,9 +1,11 @@
 #!/usr/bin/env python
 """List short segments for clustering, as recorded (DATA/*_short) and by telephone (*_short_phone).
 
-`held` has training speakers. They fill up the tuning pools that are larger than dev.
+Two more sets fill up the tuning pools that are larger than dev: `held` has training speakers, and
+`crowd` has dev's segments at other speeds, each of which counts as another speaker.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 from binshift.formats.datadir import (
@@ -17,6 +19,7 @@ from binshift.formats.datadir import (
 from binshift.recipe import script
 from binshift.recipe.lists import read_sounds
 from binshift.seeding import generator
+from binshift.simulate.effects import Effects
 from binshift.simulate.segments import SegmentSettings, cut_segments, hold_back, telephone_call
 
 
@@ -40,14 +43,28 @@ def list_segments(folder: Path, settings: SegmentSettings, held: bool) -> DataDi
     return DataDir(wav, utt2spk, segments)
 
 
+def at_speeds(short: DataDir, speeds: tuple[float, ...]) -> tuple[DataDir, dict[str, Effects]]:
+    utt2spk, segments, effects = {}, {}, {}
+    for speed in speeds:
+        for name, segment in (short.segments or {}).items():
+            prefix = f"sp{round(speed * 100):03d}-"
+            utt2spk[prefix + name] = prefix + short.utt2spk[name]
+            segments[prefix + name], effects[prefix + name] = segment, Effects(speed)
+    return DataDir(short.wav, utt2spk, segments), effects
+
+
 def main() -> None:
     data = script.parser(__doc__, "data").parse_args().data
     settings, sounds = script.settings("segments", SegmentSettings), read_sounds(data)
-    for name, source in ("dev", "dev"), ("test", "test"), ("held", "train"):
+    for name, source in ("dev", "dev"), ("test", "test"), ("held", "train"), ("crowd", "dev"):
         short = list_segments(data / source, settings, held=name == "held")
+        effects = dict.fromkeys(short.utt2spk, Effects())
+        if name == "crowd":
+            short, effects = at_speeds(short, settings.crowd_speeds)
+            write_table(data / "crowd_short/utt2effects", effects)
         calls = {
-            segment: telephone_call(sounds, settings, generator("call", segment))
-            for segment in short.utt2spk
+            key: replace(telephone_call(sounds, settings, generator("call", key)), speed=own.speed)
+            for key, own in effects.items()
         }
         write_datadir(data / f"{name}_short", short)
         write_table(data / f"{name}_short_phone/utt2effects", calls)

@@ -37,7 +37,9 @@ def main() -> None:
             parts / "ivector", backend := train_backend(ivectors, speakers, settings.ivector)
         )
         fused = write_fused(train, ivectors, backend)
-        write_backend(parts, train_backend(fused, speakers, settings.fused))
+        is_ivector = np.arange(fused.shape[1]) < len(backend.plda.psi)
+        scales = np.sqrt(np.where(is_ivector, settings.ivector_share, 1 - settings.ivector_share))
+        write_backend(parts, train_backend(fused, speakers, settings.fused, scales))
         for folder in train.parent.iterdir():
             if not folder.name.startswith("train_"):
                 write_fused(folder, read_matrix(folder / "ivector.scp"), backend)

@@ -8,7 +8,7 @@ import numpy as np
 
 from binshift.arrays import Floats, Ints
 from binshift.clustering.groups import Clips
-from binshift.clustering.labels import renumber
+from binshift.clustering.labels import join_pairs
 from binshift.clustering.neighbours import nearest
 from binshift.clustering.overcluster import cells
 from binshift.clustering.scores import PldaScore
@@ -25,12 +25,8 @@ def join_touching(clips: Clips, labels: Ints, settings: BandSettings) -> Ints:
     ends = _neighbour_pairs(clips, labels, settings)
     for _ in range(PASSES):
         a, b, strength = _contacts(labels[ends], np.bincount(labels))
-        target, seen = np.arange(labels.max() + 1), np.zeros(labels.max() + 1, bool)
-        for pair in np.argsort(-strength, kind="stable")[: np.sum(strength > settings.contact)]:
-            if not (seen[a[pair]] or seen[b[pair]]):
-                target[b[pair]] = a[pair]
-            seen[a[pair]] = seen[b[pair]] = True
-        labels = renumber(target[labels])
+        close = strength > settings.contact
+        labels = join_pairs(labels, a[close], b[close], strength[close])
     return labels
 
 

@@ -19,6 +19,7 @@ from binshift.clustering.viterbi import viterbi
 _WINDOW = 200  # pieces; a long recording is clustered a window at a time, then as a whole
 _USUAL_SPREAD = 0.5  # between neighbouring pieces, in the recordings that `noise` describes
 _CROWDING = 0.15  # among more speakers, some two are alike by chance
+_ESTABLISHED = 40.0  # seconds; more speech makes a speaker no more believable
 _PRIOR_WEIGHT = 20.0  # a short recording says little about how its voices vary
 
 
@@ -44,6 +45,7 @@ class GroupingSettings:
     threshold: float = 0.0  # the log-odds down to which clusters merge
     caution: float = 7.5  # added to it in the first round, before the vectors are adapted
     alike: float = 0.68  # two speakers whose plain cosine is over this are one
+    brevity: float = 0.0  # taken off that for each factor e by which one says under 40 s
     least_seconds: float = 3.0  # less than this is no speaker, unless the count demands one
 
     def __post_init__(self) -> None:
@@ -95,9 +97,12 @@ def _merge_alike(pieces: Pieces, labels: Ints, settings: GroupingSettings, minim
     """A last look without adaptation, which takes a monologue's voice off and leaves its moods."""
     for count in range(labels.max() + 1, minimum, -1):
         means = unit(sum_by_label(pieces.vectors * pieces.seconds[:, None], labels))
+        seconds = np.bincount(labels, pieces.seconds)
         # Noise shortens a cosine, the more the less speech there is.
-        means *= np.sqrt(1 + settings.noise / np.bincount(labels, pieces.seconds))[:, None]
-        cosines = np.tril(means @ means.T, -1)
+        means *= np.sqrt(1 + settings.noise / seconds)[:, None]
+        # One odd sentence is likelier than a person who says nothing else.
+        brevity = np.log(_ESTABLISHED / np.minimum.outer(seconds, seconds)).clip(0)
+        cosines = np.tril(means @ means.T + settings.brevity * brevity, -1)
         if cosines.max() < settings.alike + _CROWDING * np.log(count / 2):
             break
         a, b = divmod(cosines.argmax(), count)

@@ -21,3 +21,13 @@ def sum_by_label(rows: Floats, labels: Ints) -> Floats:
         for d in range(len(row)):
             total[d] += row[d]
     return sums
+
+
+def join_pairs(labels: Ints, a: Ints, b: Ints, strengths: Floats) -> Ints:
+    """Join each pair of clusters a, b of which neither is in a stronger pair."""
+    target, seen = np.arange(labels.max() + 1), np.zeros(labels.max() + 1, bool)
+    for pair in np.argsort(-strengths, kind="stable"):
+        if not (seen[a[pair]] or seen[b[pair]]):
+            target[b[pair]] = a[pair]
+        seen[a[pair]] = seen[b[pair]] = True
+    return renumber(target[labels])

@@ -1,7 +1,8 @@
 """The default clusterer for a pool of clips: one setting, however many speakers there are.
 
 Mean shift finds small, pure clusters. Then, in rounds, PLDA is adapted to the pool, clusters are
-merged, and clips are moved to the cluster that predicts them best.
+merged, and clips are moved to the cluster that predicts them best. Last, one person's sittings are
+joined.
 """
 
 import numpy as np
@@ -12,6 +13,7 @@ from binshift.clustering.groups import Clips, merge_groups, reassign
 from binshift.clustering.overcluster import over_cluster
 from binshift.clustering.scores import PldaScore
 from binshift.clustering.settings import BandSettings
+from binshift.clustering.sittings import join_sittings
 from binshift.embedding.plda import diagonalise
 
 START_NEIGHBOURS = 5
@@ -20,7 +22,6 @@ CAUTIOUS_ROUNDS, LATER_ROUNDS = 2, 3
 SMALL = 3  # clips
 TRAINED_SECONDS = 2.5  # PLDA's unit of variance is that of a clip this long
 FADING = 0.8  # the part of that variance that falls as a clip gets longer
-TRAINED_CLIPS = 400  # the trained covariance counts as much as this many of the pool's clips
 
 
 def cluster_pool(
@@ -39,7 +40,9 @@ def cluster_pool(
         labels = reassign(clips, labels, settings.drift, threshold)
         if number >= CAUTIOUS_ROUNDS:
             labels = join_touching(clips, labels, settings)
-        clips = adapt(given, labels, settings.spread)
+        clips = adapt(given, labels, settings)
+    if settings.alike:
+        labels = join_sittings(given, labels, settings)
     return reassign(clips, labels, settings.drift, threshold)
 
 
@@ -50,7 +53,7 @@ def weigh_clips(vectors: Floats, psi: Floats, seconds: Floats | None) -> Clips:
     return Clips(np.ascontiguousarray(vectors, np.float32), weights.astype(np.float32), psi)
 
 
-def adapt(clips: Clips, labels: Ints, spread: float) -> Clips:
+def adapt(clips: Clips, labels: Ints, settings: BandSettings) -> Clips:
     """The clips under a PLDA whose within-speaker covariance has learnt from these clusters.
 
     The between-speaker one stays as trained: learnt too, it would confirm every wrong split.
@@ -58,8 +61,8 @@ def adapt(clips: Clips, labels: Ints, spread: float) -> Clips:
     sums, weights = clips.totals(labels)
     residuals = (sums / weights[:, None]).astype(np.float32)[labels] - clips.vectors
     residuals *= np.sqrt(clips.weights)[:, None]
-    scatter = residuals.T @ residuals + TRAINED_CLIPS * spread * np.eye(len(clips.psi))
-    within = scatter / (len(labels) - len(weights) + TRAINED_CLIPS)
+    scatter = residuals.T @ residuals + settings.trust * settings.spread * np.eye(len(clips.psi))
+    within = scatter / (len(labels) - len(weights) + settings.trust)
     plda = diagonalise(np.zeros(len(within)), np.diag(clips.psi), within)
     return Clips(clips.vectors @ plda.transform.T.astype(np.float32), clips.weights, plda.psi)
 

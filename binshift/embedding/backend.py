@@ -16,6 +16,7 @@ class BackendSettings:
     dim: int = 150  # principal components kept
     iterations: int = 10
     whitening: bool = True
+    floor: float = 0.0  # times the mean variance, added to each: weak directions stay weaker
     shrinkage: float = 0.0  # of W towards a sphere: a network's training speakers vary too little
 
 
@@ -23,6 +24,11 @@ class BackendSettings:
 class Backends:
     ivector: BackendSettings
     fused: BackendSettings
+    ivector_share: float = 0.5  # of the fused embedding's variance
+
+    def __post_init__(self) -> None:
+        if not 0 < self.ivector_share < 1:
+            raise ValueError("--ivector-share must lie between 0 and 1")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,17 +47,24 @@ class Backend:
 
 
 def train_backend(
-    raw: Floats, speakers: ArrayLike, settings: BackendSettings = BackendSettings()
+    raw: Floats,
+    speakers: ArrayLike,
+    settings: BackendSettings = BackendSettings(),
+    scales: Floats | None = None,
 ) -> Backend:
+    """`scales` weights the raw dimensions, and becomes part of the projection."""
     names, numbers = np.unique(np.asarray(speakers), return_inverse=True)
     dim = min(settings.dim, raw.shape[1], (len(raw) - len(names)) // 2)
     if len(names) < 2 or dim < 2:
         raise BinshiftError("PLDA needs at least two speakers, with several segments each")
     mean = raw.mean(axis=0, dtype=float)
-    variances, axes = np.linalg.eigh(np.cov(raw, rowvar=False))
+    scales = np.ones(len(mean)) if scales is None else scales
+    variances, axes = np.linalg.eigh(np.cov(raw, rowvar=False) * np.outer(scales, scales))
     if settings.whitening:
-        axes = axes / np.sqrt(variances.clip(1e-9 * variances[-1]))
-    projection = axes[:, ::-1][:, :dim].T
+        axes = axes / np.sqrt(
+            variances.clip(1e-9 * variances[-1]) + settings.floor * variances.mean()
+        )
+    projection = axes[:, ::-1][:, :dim].T * scales
     models = plda_iterations(_normalise(raw, mean, projection), numbers, settings.shrinkage)
     return Backend(mean, projection, next(islice(models, settings.iterations, None)))
 

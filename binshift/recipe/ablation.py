@@ -33,7 +33,7 @@ def turns_by_step(analysis: Analysis, voices: Voices, ivector_dim: int) -> Itera
             for name, value in later.items():
                 settings = with_value(settings, name, value)
         if last < _XVECTOR:
-            pieces = pieces._replace(vectors=unit(pieces.vectors[:, :ivector_dim]))
+            pieces = pieces._replace(vectors=unit(analysis.raw[:, :ivector_dim]))
         if last < _OVERLAP:
             segmentation = replace(segmentation, overlap=np.zeros_like(segmentation.overlap))
         partial = replace(analysis, pieces=pieces, segmentation=segmentation)

@@ -49,16 +49,16 @@ class Experiments:
                     yield {"pool": "even", **row, "speakers": size}
 
     def tune_default(self) -> BandSettings:
-        """Held speakers fill the pools that dev can't. An embedder may have heard them, but
-        without a large pool the setting would merge far too much in one."""
+        """Dev speakers at other speeds fill large pools: an embedder has heard the held ones."""
         dev, settings = self._dev, self.settings
-        crowd = dev if self._held is None else Pool(dev.segments + self._held, dev.backend)
+        others = self._optional("crowd")
+        crowd = dev if others is None else Pool(dev.segments + others, dev.backend)
         kinds = []
         for size, skewed in self._kinds(settings.tuning_sizes):
             source = dev if size <= dev.segments.population else crowd
             size = min(size, source.segments.population)
             kinds.append(draw_pools(source, size, settings.tuning_draws, skewed))
-        start = PoolSettings().band(self.band == "narrow")
+        start = script.settings("pool", PoolSettings).band(self.band == "narrow")
         return tune_default(kinds, start, self.settings.tuning_passes)
 
     def run_default(self, tuned: BandSettings) -> Iterator[Row]:
@@ -82,16 +82,15 @@ class Experiments:
     def _test(self) -> Pool:
         return Pool(self._read(f"test{SUFFIXES[self.band]}"), self._dev.backend)
 
-    @cached_property
-    def _held(self) -> Segments | None:
-        name = f"held{SUFFIXES[self.band]}"
-        held = self._read(name) if (self.vectors / self.band / name).exists() else None
-        return held if held is not None and held.population else None
+    def _optional(self, stem: str) -> Segments | None:
+        name = f"{stem}{SUFFIXES[self.band]}"
+        segments = self._read(name) if (self.vectors / self.band / name).exists() else None
+        return segments if segments is not None and segments.population else None
 
     @cached_property
     def _dev_and_held(self) -> Pool:
         """With a backend trained without the held speakers, at any speed."""
-        if (held := self._held) is None:
+        if (held := self._optional("held")) is None:
             return self._dev
         train = self._read("train_short")
         people = [re.sub(r"^sp\d+-", "", voice) for voice in train.speakers]

@@ -16,11 +16,12 @@ from binshift.recipe.pools import Pool, score_runs
 STEPS = {
     "threshold": 6.0,
     "discount": 3.0,
+    "alike": 0.04,
     "first_threshold": 10.0,
     "spread": 0.15,
     "neighbour_threshold": 6.0,
     "reach": 8.0,
-    "contact": 0.08,
+    "contact": 0.15,
 }
 COUNT_COST = 10.0  # points of K for each factor e by which the number of clusters is off
 LEAST_GAIN = 0.05  # points; less is noise

@@ -21,6 +21,7 @@ class SegmentSettings:
     lowest_snr: float = 10.0  # dB, in the telephone condition
     highest_snr: float = 20.0
     held_speakers: int = 128
+    crowd_speeds: tuple[float, ...] = (0.9, 1.1)
 
     def __post_init__(self) -> None:
         if not 0 < self.shortest <= self.mean_seconds <= self.longest:

@@ -3,10 +3,12 @@ import pytest
 from pools import PSI, draw_pool, same_groups
 from scipy.stats import multivariate_normal
 
+from binshift.arrays import unit
 from binshift.clustering.contact import join_touching
 from binshift.clustering.groups import merge_groups, reassign, same_speaker
 from binshift.clustering.pool import adapt, cluster_pool, weigh_clips
 from binshift.clustering.settings import BandSettings
+from binshift.clustering.sittings import clean_directions
 from binshift.scoring.purity import purity
 
 CLEAR = np.linspace(8, 2, 60)
@@ -43,7 +45,7 @@ def test_no_clips_and_identical_clips():
 def test_adaptation_learns_a_nuisance_that_training_never_saw():
     x, truth = draw_pool([30] * 60)
     x[:, 0] += np.random.default_rng(0).normal(0, 4, len(x))
-    clips = adapt(weigh_clips(x, PSI, None), truth, 1.0)
+    clips = adapt(weigh_clips(x, PSI, None), truth, BandSettings(spread=1.0))
     sums, counts = clips.totals(truth)
     spread = np.linalg.eigvalsh(np.cov((clips.vectors - (sums / counts[:, None])[truth]).T))
     assert spread.max() < 1.3  # it was 17
@@ -76,3 +78,20 @@ def test_groups_of_one_source_never_merge_even_through_a_third():
     people = merge_groups(weigh_clips(x, PSI, None), np.arange(30) % 6, 0.03, 0.0, sources)[:6]
     assert len(set(zip(people, sources, strict=True))) == 6
     assert len(set(people)) < 4
+
+
+def test_a_small_second_sitting_joins_its_speaker_and_strangers_stay_apart():
+    x, truth = draw_pool([24] * 12 + [4, 4], psi=CLEAR)
+    later = np.flatnonzero(truth == np.bincount(truth).argmax())[:6]
+    x[later] += np.random.default_rng(0).normal(0, 1.5, 60).astype(np.float32)
+    assert not same_groups(cluster_pool(x, CLEAR, BandSettings(discount=0.0)), truth)
+    assert same_groups(cluster_pool(x, CLEAR, BandSettings(discount=0.0, alike=0.37)), truth)
+
+
+def test_cosines_between_sittings_do_not_shrink_with_noise_or_few_clips():
+    rng = np.random.default_rng(0)
+    first, other = unit(rng.normal(size=(2, 2000)))
+    voices, labels = np.array([first, unit(first + other)]), np.repeat([0, 1], [5, 40])
+    clips = unit(voices[labels] + 1.5 * unit(rng.normal(size=(45, 2000))))
+    a, b = clean_directions(clips, rng.uniform(0.5, 2, 45), labels)
+    assert a @ b == pytest.approx(voices[0] @ voices[1], abs=0.04)

@@ -62,3 +62,15 @@ def test_viterbi_equals_trying_every_path(seed):
         return scores[np.arange(7), path].sum() - costs[1:] @ (np.diff(path) != 0)
 
     assert tuple(viterbi(scores, costs)) == max(product(range(3), repeat=7), key=total)
+
+
+@pytest.mark.parametrize(("odd_pieces", "speakers"), [(4, 1), (40, 2)])
+def test_a_similar_voice_must_say_more_than_a_sentence_to_be_a_speaker(odd_pieces, speakers):
+    rng = np.random.default_rng(0)
+    voice, other = unit(rng.normal(size=(2, 200)))
+    voices = np.array([voice, unit(voice + 1.4 * other)])[np.repeat([0, 1], [40, odd_pieces])]
+    vectors = unit(voices + 0.5 * unit(rng.normal(size=voices.shape)))
+    pieces = Pieces(vectors, np.full(len(vectors), 1.5), np.zeros(len(vectors)))
+    for brevity, expected in ((0, 2), (0.08, speakers)):
+        labels = group_pieces(pieces, GroupingSettings(brevity=brevity), SpeakerCount()).labels
+        assert len(set(labels)) == expected
