@@ -63,7 +63,7 @@ def find_turns(
     segmentation = analysis.segmentation
     if not len(segmentation.pieces):
         return Turns()
-    grouping = group_pieces(analysis.pieces, settings.grouping, count)
+    grouping = group_pieces(analysis.pieces, settings.grouping, count, voices.backend.plda.between)
     mfcc = analysis.recording.mfcc
     frames = resegment(mfcc, segmentation, grouping, voices.front, voices.ubm, settings.resegment)
     frames = _keep_count(absorb_slivers(frames), segmentation, grouping.labels, count)

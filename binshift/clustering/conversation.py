@@ -18,7 +18,6 @@ from binshift.clustering.viterbi import viterbi
 
 _WINDOW = 200  # pieces; a long recording is clustered a window at a time, then as a whole
 _USUAL_SPREAD = 0.5  # between neighbouring pieces, in the recordings that `noise` describes
-_CROWDING = 0.15  # among more speakers, some two are alike by chance
 _ESTABLISHED = 40.0  # seconds; more speech makes a speaker no more believable
 _PRIOR_WEIGHT = 20.0  # a short recording says little about how its voices vary
 
@@ -44,8 +43,10 @@ class GroupingSettings:
     continuity: float = 0.9  # log-odds for the same speaker, where no pause parts two pieces
     threshold: float = 0.0  # the log-odds down to which clusters merge
     caution: float = 7.5  # added to it in the first round, before the vectors are adapted
-    alike: float = 0.68  # two speakers whose plain cosine is over this are one
-    brevity: float = 0.0  # taken off that for each factor e by which one says under 40 s
+    emphasis: float = 0.0  # from 0, where likeness is the cosine, to 1, where PLDA weights it
+    alike: float = 0.68  # two speakers whose likeness is over this are one
+    crowding: float = 0.15  # added to that for each factor e in their number, for chance
+    brevity: float = 0.0  # taken off it for each factor e by which one says under 40 s
     least_seconds: float = 3.0  # less than this is no speaker, unless the count demands one
 
     def __post_init__(self) -> None:
@@ -66,8 +67,13 @@ class Grouping(NamedTuple):
     scores: Floats  # (pieces, speakers): log-likelihoods, a piece left out of its own speaker
 
 
-def group_pieces(pieces: Pieces, settings: GroupingSettings, count: SpeakerCount) -> Grouping:
-    """Speakers are numbered from 0. There must be at least `count.minimum` pieces."""
+def group_pieces(
+    pieces: Pieces, settings: GroupingSettings, count: SpeakerCount, between: Floats | None = None
+) -> Grouping:
+    """Speakers are numbered from 0. There must be at least `count.minimum` pieces.
+
+    `between` is the covariance of the training speakers' vectors, for `emphasis`.
+    """
     size = len(pieces.seconds)
     windows = np.array_split(np.arange(size), max(1, size // max(_WINDOW, count.minimum)))
     labels: Ints = np.empty(size, np.int64)
@@ -81,7 +87,10 @@ def group_pieces(pieces: Pieces, settings: GroupingSettings, count: SpeakerCount
     # A long recording has more chances to produce a cough that sounds like nobody else.
     least = settings.least_seconds * min(4, np.sqrt(len(windows)))
     labels = space.absorb_small(labels, least, count.minimum)
-    labels = _merge_alike(pieces, labels, settings, count.minimum)
+    metric = np.eye(pieces.vectors.shape[1])
+    if between is not None:  # scaled so that a typical voice is as like itself as by the cosine
+        metric += settings.emphasis * (between * np.trace(between) / (between**2).sum() - metric)
+    labels = _merge_alike(pieces, labels, metric, settings, count.minimum)
     return Grouping(labels, space.log_likelihoods(labels))
 
 
@@ -93,8 +102,13 @@ def _first_round(pieces: Pieces, settings: GroupingSettings, minimum: int) -> In
     return space.move(space.merge(labels, settings.threshold + settings.caution, spare), minimum)
 
 
-def _merge_alike(pieces: Pieces, labels: Ints, settings: GroupingSettings, minimum: int) -> Ints:
-    """A last look without adaptation, which takes a monologue's voice off and leaves its moods."""
+def _merge_alike(
+    pieces: Pieces, labels: Ints, metric: Floats, settings: GroupingSettings, minimum: int
+) -> Ints:
+    """A last look without adaptation, which takes a monologue's voice off and leaves its moods.
+
+    Voices unlike any in training all look alike, but in directions that `metric` counts little.
+    """
     for count in range(labels.max() + 1, minimum, -1):
         means = unit(sum_by_label(pieces.vectors * pieces.seconds[:, None], labels))
         seconds = np.bincount(labels, pieces.seconds)
@@ -102,10 +116,10 @@ def _merge_alike(pieces: Pieces, labels: Ints, settings: GroupingSettings, minim
         means *= np.sqrt(1 + settings.noise / seconds)[:, None]
         # One odd sentence is likelier than a person who says nothing else.
         brevity = np.log(_ESTABLISHED / np.minimum.outer(seconds, seconds)).clip(0)
-        cosines = np.tril(means @ means.T + settings.brevity * brevity, -1)
-        if cosines.max() < settings.alike + _CROWDING * np.log(count / 2):
+        likeness = np.tril(means @ metric @ means.T + settings.brevity * brevity, -1)
+        if likeness.max() < settings.alike + settings.crowding * np.log(count / 2):
             break
-        a, b = divmod(cosines.argmax(), count)
+        a, b = divmod(likeness.argmax(), count)
         labels = renumber(np.where(labels == a, b, labels))
     return labels
 

@@ -14,9 +14,9 @@ from binshift.clustering.settings import BandSettings
 
 CANDIDATES = 3  # for each cluster
 PASSES = 6
-CROWDING = 0.075  # cosine, for each factor e in the number of clusters: some are alike by chance
-PART = 0.1  # the same, for the smaller one's size against a usual cluster's
-EXCESS = 0.5  # the same, where the two together would be larger than nearly all others
+CROWDING = 0.06  # cosine, for each factor e in the number of clusters: some are alike by chance
+PART = 0.12  # the same, for the smaller one's size against a usual cluster's
+EXCESS = 0.8  # the same, where the two together would be larger than nearly all others
 _PRIOR_PAIRS = 4
 
 

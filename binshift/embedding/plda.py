@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -19,6 +20,12 @@ class Plda:
     mean: Floats
     transform: Floats
     psi: Floats
+
+    @cached_property
+    def between(self) -> Floats:
+        """B, in the space before `transform`."""
+        back = np.linalg.inv(self.transform)
+        return back * self.psi @ back.T
 
     def project(self, vectors: Floats) -> Floats:
         return (vectors - self.mean) @ self.transform.T

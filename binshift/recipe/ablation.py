@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from binshift.arrays import unit
 from binshift.model import Voices
 from binshift.pipeline import Analysis, SpeakerCount, find_turns
 from binshift.recipe.tuning import with_value
@@ -18,11 +17,12 @@ STEPS: dict[str, dict[str, object]] = {
     "x-vector beside the i-vector": {},
     "adapting to the recording": {"grouping.projection": 0.0, "grouping.noise_adaptation": 0.0},
     "continuity; no tiny speakers": {"grouping.continuity": 0.0, "grouping.least_seconds": 0.0},
+    "joining speakers who are alike": {"grouping.alike": np.inf},
     "resegmentation": {"resegment.passes": 0},
     "bridging pauses": {"bridge": 0},
     "second speaker in overlaps": {},
 }
-_XVECTOR, _OVERLAP = 2, 7
+_XVECTOR, _OVERLAP = 2, 8
 
 
 def turns_by_step(analysis: Analysis, voices: Voices, ivector_dim: int) -> Iterator[Turns]:
@@ -33,7 +33,9 @@ def turns_by_step(analysis: Analysis, voices: Voices, ivector_dim: int) -> Itera
             for name, value in later.items():
                 settings = with_value(settings, name, value)
         if last < _XVECTOR:
-            pieces = pieces._replace(vectors=unit(analysis.raw[:, :ivector_dim]))
+            kept = np.arange(len(voices.backend.mean)) < ivector_dim
+            raw = np.where(kept, analysis.raw, voices.backend.mean)
+            pieces = pieces._replace(vectors=voices.backend.normalise(raw))
         if last < _OVERLAP:
             segmentation = replace(segmentation, overlap=np.zeros_like(segmentation.overlap))
         partial = replace(analysis, pieces=pieces, segmentation=segmentation)

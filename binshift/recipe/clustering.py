@@ -57,7 +57,7 @@ class Experiments:
         for size, skewed in self._kinds(settings.tuning_sizes):
             source = dev if size <= dev.segments.population else crowd
             size = min(size, source.segments.population)
-            kinds.append(draw_pools(source, size, settings.tuning_draws, skewed))
+            kinds.append((draw_pools(source, size, settings.tuning_draws, skewed), skewed))
         start = script.settings("pool", PoolSettings).band(self.band == "narrow")
         return tune_default(kinds, start, self.settings.tuning_passes)
 

@@ -23,7 +23,8 @@ STEPS = {
     "reach": 8.0,
     "contact": 0.15,
 }
-COUNT_COST = 10.0  # points of K for each factor e by which the number of clusters is off
+# Points of K for each factor e by which the count is off. In a skewed pool it can only be rough.
+EVEN_COUNT_COST, SKEWED_COUNT_COST = 30.0, 10.0
 LEAST_GAIN = 0.05  # points; less is noise
 
 
@@ -32,12 +33,17 @@ def cluster_by_default(pool: Pool, settings: BandSettings) -> Ints:
     return cluster_pool(vectors, pool.backend.plda.psi, settings, pool.segments.seconds)
 
 
-def tune_default(kinds: Sequence[Sequence[Pool]], start: BandSettings, passes: int) -> BandSettings:
-    """Move one setting at a time while it pays, with finer steps in each pass."""
+def tune_default(
+    kinds: Sequence[tuple[Sequence[Pool], bool]], start: BandSettings, passes: int
+) -> BandSettings:
+    """Move one setting at a time while it pays, with finer steps in each pass.
+
+    A kind is some draws of one size, and whether they are skewed.
+    """
 
     @cache
     def merit(settings: BandSettings) -> float:
-        return fmean(_merit(pools, settings) for pools in kinds)
+        return fmean(_merit(pools, skewed, settings) for pools, skewed in kinds)
 
     best = start
     for number in range(passes):
@@ -53,6 +59,7 @@ def tune_default(kinds: Sequence[Sequence[Pool]], start: BandSettings, passes: i
     return best
 
 
-def _merit(pools: Sequence[Pool], settings: BandSettings) -> float:
+def _merit(pools: Sequence[Pool], skewed: bool, settings: BandSettings) -> float:
     rows = score_runs(pools, partial(cluster_by_default, settings=settings))
-    return fmean(r["k"] - COUNT_COST * abs(np.log(r["clusters"] / r["speakers"])) for r in rows)
+    cost = SKEWED_COUNT_COST if skewed else EVEN_COUNT_COST
+    return fmean(r["k"] - cost * abs(np.log(r["clusters"] / r["speakers"])) for r in rows)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -74,3 +75,14 @@ def test_a_similar_voice_must_say_more_than_a_sentence_to_be_a_speaker(odd_piece
     for brevity, expected in ((0, 2), (0.08, speakers)):
         labels = group_pieces(pieces, GroupingSettings(brevity=brevity), SpeakerCount()).labels
         assert len(set(labels)) == expected
+
+
+@pytest.mark.parametrize(("emphasis", "speakers"), [(0, 1), (1, 2)])
+def test_what_two_voices_share_outside_the_speaker_space_does_not_join_them(emphasis, speakers):
+    rng = np.random.default_rng(0)
+    between = np.diag(np.arange(200) < 100) / 100
+    voices = unit(np.hstack([unit(rng.normal(size=(2, 100))), np.full((2, 100), 0.17)]))
+    vectors = unit(voices.repeat(40, axis=0) + 0.3 * unit(rng.normal(size=(80, 200))))
+    pieces, settings = Pieces(vectors, np.full(80, 1.5), np.zeros(80)), GroupingSettings()
+    grouping = group_pieces(pieces, replace(settings, emphasis=emphasis), SpeakerCount(), between)
+    assert len(set(grouping.labels)) == speakers
