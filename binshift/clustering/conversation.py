@@ -19,6 +19,7 @@ from binshift.clustering.viterbi import viterbi
 _WINDOW = 200  # pieces; a long recording is clustered a window at a time, then as a whole
 _USUAL_SPREAD = 0.5  # between neighbouring pieces, in the recordings that `noise` describes
 _ESTABLISHED = 40.0  # seconds; more speech makes a speaker no more believable
+_MOST = 0.75  # of a short clip's speech, in place of that
 _PRIOR_WEIGHT = 20.0  # a short recording says little about how its voices vary
 
 
@@ -109,13 +110,14 @@ def _merge_alike(
 
     Voices unlike any in training all look alike, but in directions that `metric` counts little.
     """
+    established = min(_ESTABLISHED, _MOST * pieces.seconds.sum())
     for count in range(labels.max() + 1, minimum, -1):
         means = unit(sum_by_label(pieces.vectors * pieces.seconds[:, None], labels))
         seconds = np.bincount(labels, pieces.seconds)
         # Noise shortens a cosine, the more the less speech there is.
         means *= np.sqrt(1 + settings.noise / seconds)[:, None]
         # One odd sentence is likelier than a person who says nothing else.
-        brevity = np.log(_ESTABLISHED / np.minimum.outer(seconds, seconds)).clip(0)
+        brevity = np.log(established / np.minimum.outer(seconds, seconds)).clip(0)
         likeness = np.tril(means @ metric @ means.T + settings.brevity * brevity, -1)
         if likeness.max() < settings.alike + settings.crowding * np.log(count / 2):
             break

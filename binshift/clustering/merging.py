@@ -10,6 +10,8 @@ import numpy as np
 from binshift.arrays import Floats, Ints
 from binshift.jit import kernel
 
+_PATIENCE = 40.0  # the weight of a cluster at which its links count half
+
 
 @kernel
 def merge_clusters(
@@ -30,7 +32,7 @@ def merge_clusters(
     owner, odds = np.arange(count), np.full((count, count), -np.inf)
     for a in range(count):
         for b in range(a):
-            odds[a, b] = _log_ratio(products, weights, a, b, model) + links[a, b]
+            odds[a, b] = _log_odds(products, weights, links, a, b, model)
     for left in range(count, fewest, -1):
         a, b = divmod(int(odds.argmax()), count)
         if odds[a, b] < threshold and left <= most:
@@ -46,15 +48,18 @@ def merge_clusters(
             if owner[c] == b:
                 owner[c] = a
             if owner[c] == c and c != a:
-                odds[max(a, c), min(a, c)] = (
-                    _log_ratio(products, weights, a, c, model) + links[a, c]
-                )
+                odds[max(a, c), min(a, c)] = _log_odds(products, weights, links, a, c, model)
     return owner
 
 
 @kernel
-def _log_ratio(
-    products: Floats, weights: Floats, a: int, b: int, model: tuple[float, float, float]
+def _log_odds(
+    products: Floats,
+    weights: Floats,
+    links: Floats,
+    a: int,
+    b: int,
+    model: tuple[float, float, float],
 ) -> float:
     between, drift, dimension = model
     precision_a, precision_b = 1 / (1 / weights[a] + drift), 1 / (1 / weights[b] + drift)
@@ -64,4 +69,6 @@ def _log_ratio(
     gain_a, gain_b = 1 + between * precision_a, 1 + between * precision_b
     gain = gain_a + gain_b - 1
     fit = between * (joint / gain - own_a / gain_a - own_b / gain_b)
-    return dimension / 2 * (fit - np.log(gain / (gain_a * gain_b)))
+    # `drift` bounds what voices can prove, so an hour of quick replies must not outweigh them.
+    order = links[a, b] / (1 + min(weights[a], weights[b]) / _PATIENCE)
+    return dimension / 2 * (fit - np.log(gain / (gain_a * gain_b))) + order

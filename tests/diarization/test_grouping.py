@@ -86,3 +86,13 @@ def test_what_two_voices_share_outside_the_speaker_space_does_not_join_them(emph
     pieces, settings = Pieces(vectors, np.full(80, 1.5), np.zeros(80)), GroupingSettings()
     grouping = group_pieces(pieces, replace(settings, emphasis=emphasis), SpeakerCount(), between)
     assert len(set(grouping.labels)) == speakers
+
+
+def test_an_hour_of_replies_without_a_pause_keeps_two_similar_voices_apart():
+    rng = np.random.default_rng(0)
+    voices = unit(unit(rng.normal(size=(2, 200))) + 0.9 * unit(rng.normal(size=200)))
+    truth = np.arange(2400) // 4 % 2
+    vectors = unit(voices[truth] + 0.6 * unit(rng.normal(size=(2400, 200))))
+    pieces = Pieces(vectors, np.full(2400, 1.5), np.ones(2400))
+    labels = group_pieces(pieces, GroupingSettings(), SpeakerCount()).labels
+    np.testing.assert_array_equal(labels, truth)
