@@ -5,13 +5,15 @@ A cough or a door may pass the threshold, but somewhere in a spoken phrase the d
 
 import numpy as np
 
-from binshift.arrays import Floats, Mask, close_gaps, lengths, runs, span_mask
+from binshift.arrays import FRAME_RATE, Floats, Mask, close_gaps, lengths, runs, span_mask
 from binshift.features.bandwidth import DECIBEL
+from binshift.neural.network import sigmoid
 
 _SURE_FRAMES = 10
 _PAUSE = 25  # frames; a word this near to a phrase is judged with it
 _LEAST = 1.5  # log-odds that are asked even where all the speech is hard to hear
 _FAINT = (10, 25)  # dB under the usual speech, over which the demand doubles
+_SUSTAINED = 3 * FRAME_RATE  # log-odds over 1, summed, that do as well: a distant voice goes on
 
 
 def drop_doubtful(speech: Mask, probabilities: Floats, mfcc: Floats, sure: float) -> Mask:
@@ -19,14 +21,15 @@ def drop_doubtful(speech: Mask, probabilities: Floats, mfcc: Floats, sure: float
     stretches = runs(close_gaps(speech, _PAUSE))
     if not len(stretches):
         return speech
-    peaks = np.array([_peak(probabilities[a:b]) for a, b in stretches]).clip(1e-6, 1 - 1e-6)
-    odds = np.log(peaks / (1 - peaks))
+    frame_odds = np.log(probabilities.clip(1e-6) / (1 - probabilities).clip(1e-6))
+    odds = np.array([_peak(frame_odds[a:b]) for a, b in stretches])
+    evidence = np.array([(frame_odds[a:b] - 1).clip(0).sum() for a, b in stretches])
     levels = np.array([_peak(mfcc[a:b, 0]) for a, b in stretches])
     levels /= np.sqrt(mfcc.shape[1]) * DECIBEL
-    weights = lengths(stretches) * peaks
+    weights = lengths(stretches) * sigmoid(odds)
     demand = sure * np.interp(_median(levels, weights) - levels, _FAINT, (1, 2))
     demand = np.minimum(demand, max(_LEAST, _median(odds, weights) - 1))
-    return speech & span_mask(stretches[odds >= demand], len(speech))
+    return speech & span_mask(stretches[(odds >= demand) | (evidence > _SUSTAINED)], len(speech))
 
 
 def _peak(values: Floats) -> float:

@@ -88,12 +88,7 @@ def counts_for_one_speaker(shared):
     return counts
 
 
-def test_one_speaker_is_mostly_found_as_one(counts_for_one_speaker):
-    assert counts_for_one_speaker.count(1) >= 9
-
-
-@pytest.mark.xfail(reason="the bundled model still splits some lone speakers")
-def test_one_speaker_is_always_found_as_one(counts_for_one_speaker):
+def test_one_speaker_is_found_as_one(counts_for_one_speaker):
     assert set(counts_for_one_speaker) == {1}
 
 

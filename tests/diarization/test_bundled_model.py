@@ -28,8 +28,8 @@ def test_error_on_the_dev_conversations(shared):
         for path in (shared / "corpus/conversations/dev").glob("*.opus")
     )
     assert count == 12
-    assert errors.der < 7
-    assert right >= 8
+    assert errors.der < 5
+    assert right >= 9
 
 
 @pytest.mark.parametrize("rate", [8000, 11025, 12500])

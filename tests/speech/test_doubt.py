@@ -31,5 +31,12 @@ def test_less_is_asked_where_all_speech_is_hard_to_hear():
     assert kept((200, 0.9, 0), (200, 0.88, 0), (60, 0.7, 0)) == [True, True, False]
 
 
+@pytest.mark.parametrize(("frames", "is_speech"), [(50, False), (250, True)])
+def test_a_distant_voice_is_kept_if_it_goes_on(frames, is_speech):
+    probabilities = np.repeat([0.9999, 0, 0.93], [500, 50, frames])
+    speech = drop_doubtful(probabilities > 0.4, probabilities, np.zeros((550 + frames, 16)), 3.5)
+    assert speech[-1] == is_speech
+
+
 def test_doubtful_sounds_alone_are_no_speech():
     assert kept((200, 0.7, 0), (200, 0.75, 0)) == [False, False]
