@@ -17,6 +17,8 @@ PASSES = 6
 CROWDING = 0.06  # cosine, for each factor e in the number of clusters: some are alike by chance
 PART = 0.12  # the same, for the smaller one's size against a usual cluster's
 EXCESS = 0.8  # the same, where the two together would be larger than nearly all others
+WHOLE = 40  # clips; a cluster this large is no part, however large the others are
+DEEPEST = 2.0  # factors e; a person with one clip among talkers must still resemble them
 _PRIOR_PAIRS = 4
 
 
@@ -34,7 +36,7 @@ def join_sittings(clips: Clips, labels: Ints, settings: BandSettings) -> Ints:
             cosines.ravel()
             - settings.alike
             - CROWDING * np.log(len(sizes))
-            - PART * np.log(np.minimum(sizes[a], sizes[b]) / usual)
+            - PART * np.log(np.minimum(sizes[a], sizes[b]) / min(usual, WHOLE)).clip(-DEEPEST)
             - EXCESS * np.log((sizes[a] + sizes[b]) / large).clip(0)
         )
         chosen = (margins > 0) & (a != b)

@@ -23,7 +23,7 @@ from binshift.recording import Recording
 if TYPE_CHECKING:
     from binshift.model import Model, Voices
 
-_TICK = 150  # frames; work falls with it, and half of it adds to the delay
+_TICK = 200  # frames; work falls with it, and half of it adds to the delay
 _LOOK_BACK, _LOOK_AHEAD = 2 * FRAME_RATE, 20  # the speech detector's context
 _MEMORY = 30 * FRAME_RATE  # of speech
 _COMPARED = 6 * FRAME_RATE  # the most speech that is searched for a change
