@@ -95,3 +95,8 @@ def test_cosines_between_sittings_do_not_shrink_with_noise_or_few_clips():
     clips = unit(voices[labels] + 1.5 * unit(rng.normal(size=(45, 2000))))
     a, b = clean_directions(clips, rng.uniform(0.5, 2, 45), labels)
     assert a @ b == pytest.approx(voices[0] @ voices[1], abs=0.04)
+
+
+def test_a_person_with_two_clips_is_not_taken_for_part_of_one_with_hundreds():
+    x, truth = draw_pool([300] * 4 + [2], psi=CLEAR)
+    assert same_groups(cluster_pool(x, CLEAR, BandSettings(alike=0.37)), truth)
