@@ -8,7 +8,7 @@ from binshift.formats.datadir import DataDir, read_datadir, write_datadir, write
 from binshift.recipe import script
 from binshift.recipe.lists import read_sounds
 from binshift.seeding import generator
-from binshift.simulate.effects import random_effects
+from binshift.simulate.effects import random_effects, speed_prefix
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def main() -> None:
     source, utt2spk, effects = {}, {}, {}
     for speaker, speed, condition in product(train.spk2utt, settings.speeds, settings.conditions):
         # Another speed is another voice. A speaker keeps one channel through a copy, as in a talk.
-        voice = speaker if speed == 1 else f"sp{round(speed * 100):03d}-{speaker}"
+        voice = speaker if speed == 1 else speed_prefix(speed) + speaker
         channel = random_effects(condition, speed, sounds, generator("augment", voice, condition))
         for utterance in train.spk2utt[speaker]:
             copy = f"{voice}-{condition}-{utterance}"

@@ -19,7 +19,7 @@ from binshift.formats.datadir import (
 from binshift.recipe import script
 from binshift.recipe.lists import read_sounds
 from binshift.seeding import generator
-from binshift.simulate.effects import Effects
+from binshift.simulate.effects import Effects, speed_prefix
 from binshift.simulate.segments import SegmentSettings, cut_segments, hold_back, telephone_call
 
 
@@ -46,8 +46,8 @@ def list_segments(folder: Path, settings: SegmentSettings, held: bool) -> DataDi
 def at_speeds(short: DataDir, speeds: tuple[float, ...]) -> tuple[DataDir, dict[str, Effects]]:
     utt2spk, segments, effects = {}, {}, {}
     for speed in speeds:
+        prefix = speed_prefix(speed)
         for name, segment in (short.segments or {}).items():
-            prefix = f"sp{round(speed * 100):03d}-"
             utt2spk[prefix + name] = prefix + short.utt2spk[name]
             segments[prefix + name], effects[prefix + name] = segment, Effects(speed)
     return DataDir(short.wav, utt2spk, segments), effects

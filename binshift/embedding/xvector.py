@@ -66,7 +66,7 @@ def network_inputs(spectra: Floats) -> Floats:
 
 def pool(outputs: Floats) -> Floats:
     """Rectifies the outputs in place, and gives their means and deviations over time."""
-    outputs *= outputs > 0
+    network.rectify(outputs)
     steps = outputs.shape[-2]
     mean = np.ones(steps, outputs.dtype) @ outputs / steps
     square = np.einsum("...tc,...tc->...c", outputs, outputs) / steps

@@ -45,6 +45,12 @@ def sigmoid(x: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(0.5 * x)
 
 
+def rectify(values: Floats) -> Floats:
+    """In place."""
+    values *= values > 0
+    return values
+
+
 def forward(layers: Sequence[Floats], inputs: Floats, gaps: Ints | None = None) -> Trace:
     """The steps in `gaps` stay silent, which keeps apart sequences that lie end to end."""
     seen, active = [inputs], []

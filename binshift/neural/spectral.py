@@ -45,10 +45,10 @@ def forward(layers: Sequence[Floats], inputs: Floats) -> Trace:
     """`inputs` is (steps, SPECTRA × filters)."""
     filters = inputs.shape[1] // SPECTRA
     patches = np.take(inputs, _first_places(filters), axis=1)
-    first = _rectified(network.affine(patches, _CONTRAST * layers[0]))
+    first = network.rectify(network.affine(patches, _CONTRAST * layers[0]))
     windows = np.take(first, _second_places(filters), axis=1)
     windows = windows.reshape(*windows.shape[:2], -1)
-    second = _rectified(network.affine(windows, layers[1]))
+    second = network.rectify(network.affine(windows, layers[1]))
     output = np.hstack([inputs, second.reshape(len(inputs), -1)])
     return Trace(output, patches, first, windows, second)
 
@@ -75,11 +75,6 @@ def _without_level(layer: Floats) -> Floats:
     """Weights that sum to zero hear a patch's shape, and not how loud it is."""
     layer[:-1] -= layer[:-1].mean(axis=0)
     return layer
-
-
-def _rectified(values: Floats) -> Floats:
-    values *= values > 0
-    return values
 
 
 @cache

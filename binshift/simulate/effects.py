@@ -33,6 +33,11 @@ class Effects:
         return " ".join(f"{f.name}={getattr(self, f.name)}" for f in changed) or "speed=1"
 
 
+def speed_prefix(speed: float) -> str:
+    """Before a speaker's name, since another speed counts as another voice."""
+    return f"sp{round(speed * 100):03d}-"
+
+
 def parse_effects(text: str) -> Effects:
     """Raises ValueError."""
     types = get_type_hints(Effects)

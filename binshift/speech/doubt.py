@@ -37,5 +37,4 @@ def _peak(values: Floats) -> float:
 
 
 def _median(values: Floats, weights: Floats) -> float:
-    order = np.argsort(values)
-    return float(values[order][np.searchsorted(np.cumsum(weights[order]), weights.sum() / 2)])
+    return float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf"))
