@@ -32,18 +32,18 @@ if stage 0 "List the corpus" conf=corpus; then
 fi
 
 if stage 1 "Splice, cut and augment" after=0 \
-  conf=records,segments,augment,conversations,conversations_train; then
+  conf=records,segments,augment,conversations,conversations_train,conversations_overlap; then
   steps/splice_records.sh "${jobs[@]}" "$data" "$exp"
   steps/splice_conversations.sh "${jobs[@]}" "$data" "$exp"
   local/cut_segments.py "$data"
   local/augment.py "$data"
 fi
 
-if stage 2 "MFCC and speech detection" after=1 conf=mfcc,speech,speech_training; then
+if stage 2 "MFCC and speech detection" after=1 conf=mfcc,speech,speech_training,turns_training; then
   steps/make_mfcc.sh "${jobs[@]}" "$exp" \
     "$data"/{train_aug,*_conv,conv_*,*_mixed,*_short,*_short_phone}
-  $cmd "$exp/vad/log/train.log" \
-    local/train_speech_detector.py "$data/train_conv" "$exp/model_parts/speech.ark"
+  $cmd JOB=1:2 "$exp/vad/log/train.JOB.log" \
+    local/train_detectors.py --job JOB --nj 2 "$data" "$exp/model_parts" # of speech, and of turns
   steps/detect_speech.sh "${jobs[@]}" "$exp" "$data"/{train_aug,conv_*,*_short,*_short_phone}
 fi
 

@@ -41,6 +41,13 @@ def close_gaps(mask: Mask, longest: int) -> Mask:
     return mask | span_mask(gaps[lengths(gaps) <= longest], len(mask))
 
 
+def moving_mean(rows: Floats, reach: int) -> Floats:
+    """Of each row and `reach` to either side, mirrored at the ends."""
+    padded = np.pad(rows, [(reach + 1, reach)] + [(0, 0)] * (rows.ndim - 1), "symmetric")
+    sums, width = np.cumsum(padded, axis=0, dtype=float), 2 * reach + 1
+    return ((sums[width:] - sums[:-width]) / width).astype(np.float32)
+
+
 def unit(vectors: Floats) -> Floats:
     """At length 1, unless they are zero."""
     return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + np.float32(1e-12))

@@ -1,6 +1,6 @@
 """A trained model: a folder of Kaldi files, and model.conf with its version and settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Protocol
@@ -9,8 +9,7 @@ import numpy as np
 
 from binshift.arrays import Floats, Mask
 from binshift.change.settings import ChangeSettings, RefineSettings, StreamSettings
-from binshift.clustering.conversation import GroupingSettings
-from binshift.clustering.settings import PoolSettings
+from binshift.clustering.settings import GroupingSettings, PoolSettings
 from binshift.embedding.backend import Backend
 from binshift.embedding.embedder import Embedder, FusedEmbedder
 from binshift.embedding.frames import Band, FrontEnd
@@ -26,7 +25,7 @@ from binshift.segmentation import BinsegSegmenter, PieceSettings, Segmenter
 from binshift.speech.detector import SpeechDetector, SpeechSettings
 
 BUNDLED = Path(__file__).parent / "bundled"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -80,9 +79,15 @@ class Model:
     folder: Path
     settings: ModelSettings
     detector: SpeechDetector
+    turn_detector: SpeechDetector | None  # from format 3
     segmenter: Segmenter
     voices: VoicesByBand
     needs_samples: bool = False
+
+    def given_speech(self, speech: Mask) -> "Model":
+        """For one recording, whose speech is already known."""
+        segmenter = BinsegSegmenter(self.detector, self.turn_detector, self.settings.pieces, speech)
+        return replace(self, segmenter=segmenter)
 
     def is_narrow(self, mfcc: Floats, speech: Mask) -> bool:
         spoken = np.flatnonzero(speech)
@@ -94,6 +99,9 @@ def load_model(folder: str | Path | None = None) -> Model:
     folder = BUNDLED if folder is None else Path(folder)
     settings = _read_settings(folder)
     detector = SpeechDetector(read_layers(folder / "speech.ark"), settings.speech)
+    turn_detector = None
+    if settings.format_version >= 3:
+        turn_detector = SpeechDetector(read_layers(folder / "turns.ark"))
 
     @cache
     def voices(narrow: bool) -> Voices:
@@ -104,7 +112,8 @@ def load_model(folder: str | Path | None = None) -> Model:
         backend = read_backend(parts)
         return Voices(embedder, backend, extractors.front, extractors.ubm, band.diarization)
 
-    return Model(folder, settings, detector, BinsegSegmenter(detector, settings.pieces), voices)
+    segmenter = BinsegSegmenter(detector, turn_detector, settings.pieces)
+    return Model(folder, settings, detector, turn_detector, segmenter, voices)
 
 
 def _read_settings(folder: Path) -> ModelSettings:

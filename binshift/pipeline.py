@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Floats, Ints, Spans, frames_in, lengths
-from binshift.clustering.conversation import Pieces, SpeakerCount, group_pieces
+from binshift.arrays import FRAME_RATE, Floats, Ints, Mask, Spans, frames_in, lengths
+from binshift.clustering.conversation import SpeakerCount, group_pieces
+from binshift.clustering.space import Pieces
 from binshift.errors import BinshiftError
 from binshift.model import DiarizationSettings, Model, Voices
 from binshift.recording import Recording
@@ -18,6 +19,9 @@ __all__ = ["SpeakerCount", "diarize_recording"]
 
 _SHORTEST_SPEAKER = 20  # frames
 _PARTING_PAUSE = 30  # frames; after this long the next speaker is anyone's guess
+_OVERLAP_WORTH = 0.1  # of a frame of one voice, in a piece's length
+_START = np.arange(-4, 4)  # the frames in which a change counts for a piece
+_CLARITY = (-2, 6)  # log-odds of speech
 
 
 @dataclass(frozen=True)
@@ -49,11 +53,7 @@ def analyse(recording: Recording, model: Model, count: SpeakerCount = SpeakerCou
     raw: Floats = np.empty((0, len(voices.backend.mean)))
     if len(spans):
         raw = voices.embedder.embed(recording, spans, speech & ~segmentation.overlap)
-    spoken = np.diff(np.append(0, np.cumsum(speech))[spans])[:, 0].clip(1)
-    seconds = np.minimum(spoken / FRAME_RATE, voices.settings.heard_seconds)
-    pauses = spans[:, 0] - np.append(0, spans[:, 1])[:-1]
-    joined = np.interp(pauses, [0, _PARTING_PAUSE], [1, 0])
-    pieces = Pieces(voices.backend.normalise(raw), seconds, joined)
+    pieces = _describe(segmentation, voices.backend.normalise(raw), voices.settings.heard_seconds)
     return Analysis(recording, segmentation, narrow, pieces, raw)
 
 
@@ -69,6 +69,23 @@ def find_turns(
     frames = _keep_count(absorb_slivers(frames), segmentation, grouping.labels, count)
     frames = bridge_pauses(frames, settings.bridge)
     return to_turns(frames, second_speakers(frames, segmentation.overlap, settings.overlap_reach))
+
+
+def _describe(segmentation: Segmentation, vectors: Floats, heard_seconds: float) -> Pieces:
+    speech, spans, odds = segmentation.speech, segmentation.pieces, segmentation.odds
+
+    def total(values: Floats | Mask) -> Floats:
+        return np.diff(np.append(0.0, np.cumsum(values * speech, dtype=float))[spans])[:, 0]
+
+    spoken, changing, clarity = total(speech).clip(1), None, None
+    if odds:
+        changing = odds.changing.take(spans[:, :1] + _START, mode="clip").max(axis=1)
+        clarity = total(odds.speaking.clip(*_CLARITY)) / spoken
+        spoken -= (1 - _OVERLAP_WORTH) * total(segmentation.overlap)
+    pauses = spans[:, 0] - np.append(0, spans[:, 1])[:-1]
+    joined = np.interp(pauses, [0, _PARTING_PAUSE], [1, 0])
+    seconds = np.minimum(spoken / FRAME_RATE, heard_seconds)
+    return Pieces(vectors, seconds, joined, changing, clarity)
 
 
 def _more_pieces(segmentation: Segmentation, wanted: int) -> Spans:

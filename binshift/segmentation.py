@@ -1,19 +1,28 @@
 """Cuts a recording's speech into pieces that each hold one speaker."""
 
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Ints, Mask, Spans, close_gaps, runs
+from binshift.arrays import FRAME_RATE, Floats, Ints, Mask, Spans, close_gaps, moving_mean, runs
 from binshift.change.binseg import detect_changes
 from binshift.change.features import binseg_features
 from binshift.change.statistics import STATISTICS
+from binshift.neural.network import log_odds, sigmoid
 from binshift.recording import Recording
-from binshift.speech.detector import SpeechDetector, decide
+from binshift.speech.detector import SpeechDetector, activities, decide
 from binshift.speech.doubt import drop_doubtful
 
 _WINDOW = 60 * FRAME_RATE
+_OVERLAP_REACH = 12  # frames to each side, over which its log-odds are averaged
+
+
+class Odds(NamedTuple):
+    """The detectors' log-odds for each frame."""
+
+    speaking: Floats
+    changing: Floats
 
 
 @dataclass(frozen=True)
@@ -21,6 +30,7 @@ class Segmentation:
     speech: Mask
     pieces: Spans  # in order; every frame of speech lies in one
     overlap: Mask  # two people speak
+    odds: Odds | None = None  # if the model has a turn detector
 
 
 class Segmenter(Protocol):
@@ -38,30 +48,29 @@ class PieceSettings:
     overlap_threshold: float = 0.4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class BinsegSegmenter:
     detector: SpeechDetector
+    turn_detector: SpeechDetector | None  # models before format 3 have none
     settings: PieceSettings
+    given: Mask | None = None  # the speech, where it is already known
 
     def segment(self, recording: Recording) -> Segmentation:
-        activity = self.detector.activity(recording.mfcc)
+        detectors = [self.detector, self.turn_detector] if self.turn_detector else [self.detector]
+        heard, odds = activities(recording.mfcc, detectors), None
+        speaking, overlapping = heard[0].T
+        speech = self._speech(recording, speaking) if self.given is None else self.given
+        if self.turn_detector and speech.any():
+            overlap_odds, changing = log_odds(heard[1]).T
+            overlapping = sigmoid(moving_mean(overlap_odds, _OVERLAP_REACH))
+            odds = Odds(log_odds(speaking), changing)
+        overlap = speech & (overlapping > self.settings.overlap_threshold)
+        return Segmentation(speech, cut_pieces(recording, speech, self.settings), overlap, odds)
+
+    def _speech(self, recording: Recording, probabilities: Floats) -> Mask:
         lenient = replace(self.detector.settings, threshold=self.settings.speech_threshold)
-        speech = decide(activity[:, 0], lenient)
-        speech = drop_doubtful(speech, activity[:, 0], recording.mfcc, self.settings.sure)
-        overlap = speech & (activity[:, 1] > self.settings.overlap_threshold)
-        return Segmentation(speech, cut_pieces(recording, speech, self.settings), overlap)
-
-
-@dataclass(frozen=True, eq=False)
-class GivenSpeech:
-    """For a recording whose speech is already known."""
-
-    speech: Mask
-    settings: PieceSettings
-
-    def segment(self, recording: Recording) -> Segmentation:
-        pieces = cut_pieces(recording, self.speech, self.settings)
-        return Segmentation(self.speech, pieces, np.zeros_like(self.speech))
+        speech = decide(probabilities, lenient)
+        return drop_doubtful(speech, probabilities, recording.mfcc, self.settings.sure)
 
 
 def cut_pieces(recording: Recording, speech: Mask, settings: PieceSettings) -> Spans:

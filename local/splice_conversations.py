@@ -1,5 +1,5 @@
 #!/usr/bin/env python
-"""Splice conversations: DATA/train_conv to train the speech detector and DATA/dev_conv to tune on.
+"""Splice conversations: DATA/train_conv and overlap_conv to train detectors, dev_conv to tune on.
 
 A corpus without test conversations gets DATA/conv_test too. Each job writes its share of the audio
 and labels under EXP/conversations; --finish then writes the lists.
@@ -22,7 +22,13 @@ from binshift.seeding import generator
 from binshift.simulate.conversation import CONDITIONS, ConversationSettings, splice_conversation
 from binshift.turns import Turns
 
-SETS = {"train": "train_conv", "dev": "dev_conv", "test": "conv_test"}
+# Each set: its speakers, the word in its recordings' names, and its settings.
+SETS = {
+    "train_conv": ("train", "train", "conversations_train"),
+    "overlap_conv": ("train", "overlap", "conversations_overlap"),
+    "dev_conv": ("dev", "dev", "conversations"),
+    "conv_test": ("test", "test", "conversations"),
+}
 
 
 def splice(part: Path, audio: Path, names: Sequence[str], settings: ConversationSettings) -> None:
@@ -76,13 +82,12 @@ def main() -> None:
     parser = script.parser(__doc__, "data", "exp", jobs=True)
     parser.add_argument("--finish", action="store_true")
     args = parser.parse_args()
-    for part, name in SETS.items():
+    for name, (part, word, conf) in SETS.items():
         out, audio = args.data / name, args.exp / "conversations" / name
         if not needs_splicing(out):
             continue
-        conf = "conversations_train" if part == "train" else "conversations"
         settings = script.settings(conf, ConversationSettings)
-        names = [f"{CONDITIONS[n % 3]}_{part}{n:04d}" for n in range(settings.count)]
+        names = [f"{CONDITIONS[n % 3]}_{word}{n:04d}" for n in range(settings.count)]
         if args.finish:
             write_lists(out, audio, names)
         else:

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Conversations with exact labels, spliced from single speakers: DATA/train_conv and DATA/dev_conv.
+# Conversations with exact labels, spliced from single speakers: DATA/{train,overlap,dev}_conv.
 # Usage: steps/splice_conversations.sh [--nj N] [--cmd CMD] DATA EXP
 set -euo pipefail
 nj=2

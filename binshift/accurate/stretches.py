@@ -4,7 +4,7 @@ The embedder is slow, and weak on less than two seconds. So the default system, 
 nothing, first says where the speaker stays the same, and the segmentation network may object.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from binshift.arrays import FRAME_RATE, Ints, Mask, Spans, close_gaps, runs
 from binshift.model import Model
 from binshift.pipeline import diarize_recording
 from binshift.recording import Recording
-from binshift.segmentation import GivenSpeech, Segmentation, split_frames
+from binshift.segmentation import Segmentation, split_frames
 from binshift.speech.detector import SpeechSettings, decide
 
 
@@ -59,8 +59,7 @@ class NetworkSegmenter:
         return Segmentation(speech, cut_stretches(speech, changes, settings), overlap)
 
     def _default_changes(self, recording: Recording, speech: Mask) -> Ints:
-        known = GivenSpeech(speech, self.default.settings.pieces)
-        turns = diarize_recording(recording, replace(self.default, segmenter=known))
+        turns = diarize_recording(recording, self.default.given_speech(speech))
         return np.array([round(turn.start * FRAME_RATE) - 1 for turn in turns], int)
 
 

@@ -13,7 +13,7 @@ from binshift.errors import BinshiftError
 from binshift.formats.archive import read_ark, write_ark
 from binshift.neural import network
 from binshift.seeding import generator
-from binshift.speech.training import DetectorTraining, train_detector
+from binshift.speech.training import Batch, DetectorTraining, train_detector
 
 FILE_NAME = "change_judge.ark"
 
@@ -35,7 +35,7 @@ def train_judge(cues: Floats, is_change: Floats, settings: DetectorTraining) -> 
     rng = generator("judge")
     centre, scale, order = cues.mean(axis=0), cues.std(axis=0) + 1e-3, rng.permutation(len(cues))
     inputs, targets = (cues[order] - centre) / scale, is_change[order, None]
-    updates = train_detector(lambda rows: (inputs[rows], targets[rows]), len(cues), settings, rng)
+    updates = train_detector(lambda r: Batch(inputs[r], targets[r]), len(cues), settings, rng)
     return Judge(centre, scale, deque(updates, maxlen=1)[0][1])
 
 

@@ -21,7 +21,6 @@ def merge_clusters(
     model: tuple[float, float, float],
     threshold: float,
     fewest: int,
-    most: int,
 ) -> Ints:
     """For each cluster, the one it ends up in. The three arrays are overwritten.
 
@@ -29,13 +28,10 @@ def merge_clusters(
     adds to each pair's log-odds. `model` is between, drift and the effective dimension.
     """
     count = len(weights)
-    owner, odds = np.arange(count), np.full((count, count), -np.inf)
-    for a in range(count):
-        for b in range(a):
-            odds[a, b] = _log_odds(products, weights, links, a, b, model)
-    for left in range(count, fewest, -1):
+    owner, odds = np.arange(count), pair_odds(products, weights, links, model)
+    for _ in range(count, fewest, -1):
         a, b = divmod(int(odds.argmax()), count)
-        if odds[a, b] < threshold and left <= most:
+        if odds[a, b] < threshold:
             break
         weights[a] += weights[b]
         for matrix in (products, links):
@@ -50,6 +46,18 @@ def merge_clusters(
             if owner[c] == c and c != a:
                 odds[max(a, c), min(a, c)] = _log_odds(products, weights, links, a, c, model)
     return owner
+
+
+@kernel
+def pair_odds(
+    products: Floats, weights: Floats, links: Floats, model: tuple[float, float, float]
+) -> Floats:
+    """The log-odds of each pair under the diagonal, and minus infinity elsewhere."""
+    odds = np.full((len(weights), len(weights)), -np.inf)
+    for a in range(len(weights)):
+        for b in range(a):
+            odds[a, b] = _log_odds(products, weights, links, a, b, model)
+    return odds
 
 
 @kernel

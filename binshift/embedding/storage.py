@@ -50,9 +50,8 @@ def write_variability(folder: Path, model: TotalVariability) -> None:
 
 
 def read_network(folder: Path) -> SpeakerNetwork:
-    layers = read_layers(folder / "network.ark")
-    front = 2 if spectral.is_first_layer(layers[0]) else 0
-    return SpeakerNetwork(layers[front:], layers[:front])
+    front, layers = spectral.split_layers(read_layers(folder / "network.ark"))
+    return SpeakerNetwork(layers, front)
 
 
 def write_network(folder: Path, network: SpeakerNetwork) -> None:

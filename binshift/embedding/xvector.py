@@ -25,7 +25,8 @@ class SpeakerNetwork:
     spectral: Sequence[Floats] = ()  # along frequency, before those; format 1 has none
 
     def fits(self, filters: int) -> bool:
-        return len(self.layers[0]) - 1 == spectral.num_outputs(self.spectral, filters)
+        inputs = spectral.SPECTRA * filters + spectral.num_patterns(self.spectral, filters)
+        return len(self.layers[0]) - 1 == inputs
 
     @property
     def dim(self) -> int:
@@ -50,7 +51,7 @@ class SpeakerNetwork:
         gaps = frames_in(spans[1:].reshape(-1, 2))
         inputs = np.concatenate(parts)
         if self.spectral:
-            inputs = spectral.forward(self.spectral, inputs).output
+            inputs = spectral.forward(self.spectral, inputs, inputs).output
         outputs = network.forward(self.layers[:-1], inputs, gaps).output
         return [pool(outputs[start:end]) for start, end in spans[:-1].reshape(-1, 2)]
 
@@ -58,10 +59,7 @@ class SpeakerNetwork:
 def network_inputs(spectra: Floats) -> Floats:
     """Three spectra side by side, every second one, without the level. May be a batch."""
     spectra = np.maximum(spectra, spectra.max(axis=(-2, -1), keepdims=True) - _RANGE)
-    spectra = (spectra - spectra.mean(axis=(-2, -1), keepdims=True)) / 3
-    return np.concatenate(
-        [spectra[..., :-2:2, :], spectra[..., 1:-1:2, :], spectra[..., 2::2, :]], -1
-    )
+    return spectral.side_by_side((spectra - spectra.mean(axis=(-2, -1), keepdims=True)) / 3)
 
 
 def pool(outputs: Floats) -> Floats:

@@ -52,7 +52,8 @@ def train_network(
 ) -> Iterator[tuple[float, SpeakerNetwork]]:
     """A voice is all of one speaker's spectra. Gives each update's loss and model."""
     front = spectral.random_layers(settings.channels, rng)
-    inputs = spectral.num_outputs(front, voices[0].shape[1])
+    filters = voices[0].shape[1]
+    inputs = spectral.SPECTRA * filters + spectral.num_patterns(front, filters)
     trunk = network.random_layers(inputs, settings.width, settings.depth, settings.pooled, rng)
     head = network.random_layer(2 * settings.pooled, settings.dim, rng)
     centres = unit(rng.standard_normal((len(voices), settings.dim), np.float32))
@@ -67,7 +68,8 @@ def train_network(
         speakers = np.searchsorted(chances, rng.random(_BATCH) * chances[-1])
         crops = _crops(spectra, starts[speakers], sizes[speakers], int(rng.integers(*_CROP)), rng)
         steps = network_inputs(_augment(crops, noise, settings, rng))
-        patterns = spectral.forward(front, steps.reshape(-1, steps.shape[2]))
+        steps = steps.reshape(-1, steps.shape[2])
+        patterns = spectral.forward(front, steps, steps)
         trace = network.forward(trunk, patterns.output.reshape(_BATCH, -1, inputs))
         pooled = pool(trace.output)
         mean, spread = pooled.mean(axis=0), np.sqrt(pooled.var(axis=0) + 1e-4)

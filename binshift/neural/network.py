@@ -11,13 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from binshift.arrays import Floats, Ints, Mask
+from binshift.jit import kernel
 
 
 class Trace(NamedTuple):
     """A forward pass, with what its gradient needs."""
 
     output: Floats
-    seen: list[Floats]  # each layer's input
+    seen: list[Floats]  # each layer's input, at the step itself
     active: list[Mask]  # each hidden layer's units that were above zero
 
 
@@ -45,6 +46,10 @@ def sigmoid(x: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(0.5 * x)
 
 
+def log_odds(probabilities: Floats) -> Floats:
+    return np.log(probabilities.clip(1e-6) / (1 - probabilities).clip(1e-6))
+
+
 def rectify(values: Floats) -> Floats:
     """In place."""
     values *= values > 0
@@ -53,18 +58,21 @@ def rectify(values: Floats) -> Floats:
 
 def forward(layers: Sequence[Floats], inputs: Floats, gaps: Ints | None = None) -> Trace:
     """The steps in `gaps` stay silent, which keeps apart sequences that lie end to end."""
-    seen, active = [inputs], []
-    for number, layer in enumerate(layers[:-1]):
-        change = affine(seen[-1], layer)
+    hidden = affine(inputs, layers[0])
+    seen, active, width = [inputs], [hidden > 0], hidden.shape[-1]
+    hidden *= active[0]
+    sequences = -1, *hidden.shape[-2:]
+    for number, layer in enumerate(layers[1:-1]):
         if gaps is not None:
-            change[gaps] = 0
-        active.append(change > 0)
-        change *= active[-1]
-        hidden: Floats = change if number == 0 else np.add(change, hidden, out=change)  # noqa: F821
-        seen.append(
-            hidden if number == len(layers) - 2 else _with_neighbours(hidden, reach(number))
+            hidden[gaps] = 0
+        seen.append(hidden)
+        parts = hidden.reshape(-1, width) @ layer[:-1].reshape(3, width, width)
+        hidden, above = _add_residual(
+            hidden.reshape(sequences), parts.reshape(3, *sequences), layer[-1], reach(number)
         )
-    return Trace(affine(seen[-1], layers[-1]), seen, active)
+        hidden = hidden.reshape(active[0].shape)
+        active.append(above.reshape(hidden.shape))
+    return Trace(affine(hidden, layers[-1]), [*seen, hidden], active)
 
 
 def backward(layers: Sequence[Floats], trace: Trace, error: Floats) -> tuple[list[Floats], Floats]:
@@ -73,7 +81,7 @@ def backward(layers: Sequence[Floats], trace: Trace, error: Floats) -> tuple[lis
     back = product(error, layers[-1][:-1].T)
     for number in range(len(layers) - 2, 0, -1):
         error, shift = back * trace.active[number], reach(number - 1)
-        gradients.append(gradient(trace.seen[number], error))
+        gradients.append(gradient(_with_neighbours(trace.seen[number], shift), error))
         earlier, same, later = np.split(product(error, layers[number][:-1].T), 3, axis=-1)
         back += same
         back[..., :-shift, :] += earlier[..., shift:, :]
@@ -106,3 +114,20 @@ def _with_neighbours(hidden: Floats, shift: int) -> Floats:
     joined[..., 1, :] = hidden
     joined[..., :-shift, 2, :] = hidden[..., shift:, :]
     return joined.reshape(*hidden.shape[:-1], -1)
+
+
+@kernel
+def _add_residual(hidden: Floats, parts: Floats, bias: Floats, shift: int) -> tuple[Floats, Mask]:
+    """`parts` are what each step gives to the one `shift` later, to itself, and to one earlier."""
+    result, active = np.empty_like(hidden), np.empty(hidden.shape, np.bool_)
+    steps, nothing = hidden.shape[1], np.zeros_like(hidden[0, 0])
+    for s in range(len(hidden)):
+        for t in range(steps):
+            earlier = parts[0, s, t - shift] if t >= shift else nothing
+            later = parts[2, s, t + shift] if t + shift < steps else nothing
+            same, before, after, above = parts[1, s, t], hidden[s, t], result[s, t], active[s, t]
+            for j in range(len(bias)):
+                change = earlier[j] + same[j] + later[j] + bias[j]
+                above[j] = change > 0
+                after[j] = before[j] + max(change, np.float32(0))
+    return result, active

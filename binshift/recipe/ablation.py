@@ -18,11 +18,12 @@ STEPS: dict[str, dict[str, object]] = {
     "adapting to the recording": {"grouping.projection": 0.0, "grouping.noise_adaptation": 0.0},
     "continuity; no tiny speakers": {"grouping.continuity": 0.0, "grouping.least_seconds": 0.0},
     "joining speakers who are alike": {"grouping.alike": np.inf},
+    "hearing how they take turns": {},
     "resegmentation": {"resegment.passes": 0},
     "bridging pauses": {"bridge": 0},
     "second speaker in overlaps": {},
 }
-_XVECTOR, _OVERLAP = 2, 8
+_XVECTOR, _TURN_TAKING, _OVERLAP = 2, 6, 9
 
 
 def turns_by_step(analysis: Analysis, voices: Voices, ivector_dim: int) -> Iterator[Turns]:
@@ -36,6 +37,8 @@ def turns_by_step(analysis: Analysis, voices: Voices, ivector_dim: int) -> Itera
             kept = np.arange(len(voices.backend.mean)) < ivector_dim
             raw = np.where(kept, analysis.raw, voices.backend.mean)
             pieces = pieces._replace(vectors=voices.backend.normalise(raw))
+        if last < _TURN_TAKING:
+            pieces = pieces._replace(changing=None)
         if last < _OVERLAP:
             segmentation = replace(segmentation, overlap=np.zeros_like(segmentation.overlap))
         partial = replace(analysis, pieces=pieces, segmentation=segmentation)

@@ -1,7 +1,6 @@
 """The recipe's labelled conversations, as a model hears them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +16,6 @@ from binshift.pipeline import analyse
 from binshift.recipe import script
 from binshift.recipe.tuning import Example
 from binshift.recording import Recording
-from binshift.segmentation import GivenSpeech
 from binshift.turns import Turns
 
 
@@ -64,5 +62,4 @@ def _with_given_speech(model: Model, lists: DataDir, name: str, num_frames: int)
         for recording, start, end in (lists.segments or {}).values()
         if recording == name
     ]
-    speech = span_mask(np.array(spans, int).reshape(-1, 2), num_frames)
-    return replace(model, segmenter=GivenSpeech(speech, model.settings.pieces))
+    return model.given_speech(span_mask(np.array(spans, int).reshape(-1, 2), num_frames))

@@ -10,10 +10,12 @@ from binshift.clustering.viterbi import viterbi
 from binshift.embedding.frames import FrontEnd
 from binshift.embedding.ubm import Ubm
 from binshift.refinement.frame_scores import align, held_out_scores
-from binshift.segmentation import Segmentation
+from binshift.segmentation import Odds, Segmentation
 
 NOBODY = -1
 _PAUSE = 10  # frames
+_USUAL_CHANGE = -1.5  # log-odds at which the costs hold as they stand
+_LEAST_COST = 0.5
 _WINDOW = 600  # pieces: enough speech to fit the models, and memory stays bounded
 
 
@@ -25,6 +27,7 @@ class ResegmentSettings:
     switch_cost: float = 10.0
     cut_cost: float = 7.0  # in place of switch_cost between two pieces
     pause_cost: float = 3.0  # and across a pause
+    change_weight: float = 0.0  # of the turn detector's log-odds, taken off the first two costs
 
 
 def resegment(
@@ -50,12 +53,21 @@ def resegment(
             sizes = np.bincount(owner, minlength=len(pieces))
             edges = np.append(0, np.cumsum(sizes))
             prior = piece_scores[window][:, present] / np.maximum(sizes, 1)[:, None]
-            costs = np.full(len(frames), settings.switch_cost)
-            costs[np.diff(owner, prepend=0) > 0] = settings.cut_cost
-            costs[np.diff(frames, prepend=0) > _PAUSE] = settings.pause_cost
+            costs = _switch_costs(frames, owner, segmentation.odds, settings)
             for _ in range(settings.passes):
                 clean = np.where(segmentation.overlap[frames], NOBODY, path)
                 scores = held_out_scores(alignment, clean, len(present), edges, settings.relevance)
                 path = viterbi(scores + settings.piece_weight * prior[owner], costs)
         result[spoken] = present[path][np.searchsorted((frames[1:] + frames[:-1]) / 2, spoken)]
     return result
+
+
+def _switch_costs(
+    frames: Ints, owner: Ints, odds: Odds | None, settings: ResegmentSettings
+) -> Floats:
+    costs = np.where(np.diff(owner, prepend=0) > 0, settings.cut_cost, float(settings.switch_cost))
+    if odds:
+        costs -= settings.change_weight * (odds.changing[frames] - _USUAL_CHANGE)
+        costs = costs.clip(_LEAST_COST)
+    costs[np.diff(frames, prepend=0) > _PAUSE] = settings.pause_cost
+    return costs

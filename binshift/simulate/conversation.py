@@ -5,7 +5,7 @@ who talk. So a conversation may be *lively*: the speakers' long-term spectra are
 as if they shared a microphone, and each turn differs in pitch, effort and level.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from binshift.arrays import SAMPLE_RATE, Floats
 from binshift.simulate import channels
 from binshift.simulate.activity import spoken_spans
 from binshift.simulate.sounds import GENERATED, Sounds, bursts, chirps, notes
+from binshift.simulate.turn_taking import Manners, take_turns
 from binshift.turns import Turn, Turns
 
 CONDITIONS = ("studio", "room", "phone")
@@ -31,6 +32,9 @@ class ConversationSettings:
     silences: float  # the share of turns followed by seconds without speech
     events: float  # sounds other than speech, a minute
     longest_pause: float  # a pause inside an utterance, in seconds, that is labelled as speech
+    asides: float = 0.0  # in a lively one, the most remarks a minute inside another's turn
+    fluent: float = 0.0  # the share of the others in which nobody pauses inside a turn
+    hosted: float = 0.0  # the share in which one speaker talks with the rest, one after another
 
 
 def splice_conversation(
@@ -47,7 +51,8 @@ def splice_conversation(
     levels = {speaker: _SPEECH_LEVEL + rng.normal(0, 4 if lively else 2) for speaker in voices}
     mix = np.zeros(int((seconds + 30) * SAMPLE_RATE), np.float32)
     turns, end = Turns(), 0 if voices else int(seconds * SAMPLE_RATE)
-    for speaker, start, speech in _take_turns(voices, seconds, lively, settings, rng):
+    manners = _draw_manners(lively, settings, rng)
+    for speaker, start, speech in take_turns(voices, seconds, manners, rng):
         for first, last in (start + spoken_spans(speech, settings.longest_pause)) / SAMPLE_RATE:
             turns.append(Turn(round(first, 2), round(last, 2), speaker))
         end = max(end, start + len(speech))
@@ -61,6 +66,21 @@ def splice_conversation(
     if condition == "phone":
         mix = channels.telephone(mix, rng)
     return mix / max(1, 1.01 * np.abs(mix).max()), Turns(sorted(turns))
+
+
+def _draw_manners(
+    lively: bool, settings: ConversationSettings, rng: np.random.Generator
+) -> Manners:
+    """From a generator of their own: a change to one of these options leaves the rest alone."""
+    asides, fluent, hosted = rng.spawn(1)[0].random(3)
+    return Manners(
+        lively,
+        settings.overlap,
+        settings.silences,
+        asides * settings.asides / 60 if lively else 0,
+        fluent < settings.fluent and not lively,
+        hosted < settings.hosted,
+    )
 
 
 def _speaker_channels(
@@ -85,54 +105,6 @@ def _speaker_channels(
             response = channels.convolve(np.pad(seat, 128), response)
         responses[name] = response
     return responses
-
-
-def _take_turns(
-    voices: Mapping[str, Sequence[Floats]],
-    seconds: float,
-    lively: bool,
-    settings: ConversationSettings,
-    rng: np.random.Generator,
-) -> Iterator[tuple[str, int, Floats]]:
-    """Speaker, first sample and speech of each turn."""
-    unsaid = {name: list(utterances) for name, utterances in voices.items()}
-    share = dict(zip(voices, rng.gamma(2.5, size=len(voices)), strict=True))
-    overlap = rng.uniform(0, settings.overlap)
-    free_from = dict.fromkeys(voices, 0.0)
-    floor_free, last = rng.uniform(0, 3), ""
-    while floor_free < seconds and (able := [name for name in unsaid if unsaid[name]]):
-        weights = np.array([share[name] * (0.2 if name == last else 1) for name in able])
-        speaker = able[rng.choice(len(able), p=weights / weights.sum())]
-        speech = _say(unsaid[speaker], lively, rng)
-        if speaker == last:
-            start = floor_free + 0.4 + rng.exponential(0.8)
-        elif rng.random() < overlap:
-            start = max(floor_free - rng.exponential(0.9), free_from[speaker] + 0.3)
-        else:
-            start = floor_free + rng.exponential(0.45)
-        yield speaker, int(start * SAMPLE_RATE), speech
-        free_from[speaker] = start + len(speech) / SAMPLE_RATE
-        floor_free, last = max(floor_free, free_from[speaker]), speaker
-        if rng.random() < settings.silences:
-            floor_free += rng.uniform(1, 6)
-
-
-def _say(unsaid: list[Floats], lively: bool, rng: np.random.Generator) -> Floats:
-    """A turn's speech, taken off the front of the speaker's utterances."""
-    short_reply = rng.random() < (0.3 if lively else 0.18)
-    wanted = rng.uniform(0.35, 1.2) if short_reply else 1 + rng.exponential(2.5 if lively else 4)
-    size = int(min(wanted, 18) * SAMPLE_RATE)
-    parts: list[Floats] = []
-    while unsaid and size > SAMPLE_RATE // 4:
-        utterance = unsaid.pop(0)
-        parts.append(utterance[:size])
-        if len(utterance) > size + SAMPLE_RATE // 2:
-            unsaid.insert(0, utterance[size:])
-        size -= len(utterance)
-    speed = round(rng.normal(1, 0.02), 2) if lively else 1
-    speech = channels.change_speed(np.concatenate(parts), speed)
-    from_edge = np.minimum(np.arange(len(speech)), np.arange(len(speech))[::-1])
-    return speech * np.minimum(from_edge / 160, 1).astype(np.float32)  # a cut must not click
 
 
 def _add_other_sounds(

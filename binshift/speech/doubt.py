@@ -7,7 +7,7 @@ import numpy as np
 
 from binshift.arrays import FRAME_RATE, Floats, Mask, close_gaps, lengths, runs, span_mask
 from binshift.features.bandwidth import DECIBEL
-from binshift.neural.network import sigmoid
+from binshift.neural.network import log_odds, sigmoid
 
 _SURE_FRAMES = 10
 _PAUSE = 25  # frames; a word this near to a phrase is judged with it
@@ -21,7 +21,7 @@ def drop_doubtful(speech: Mask, probabilities: Floats, mfcc: Floats, sure: float
     stretches = runs(close_gaps(speech, _PAUSE))
     if not len(stretches):
         return speech
-    frame_odds = np.log(probabilities.clip(1e-6) / (1 - probabilities).clip(1e-6))
+    frame_odds = log_odds(probabilities)
     odds = np.array([_peak(frame_odds[a:b]) for a, b in stretches])
     evidence = np.array([(frame_odds[a:b] - 1).clip(0).sum() for a, b in stretches])
     levels = np.array([_peak(mfcc[a:b, 0]) for a, b in stretches])

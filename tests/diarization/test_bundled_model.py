@@ -3,6 +3,7 @@ import shutil
 import numpy as np
 import pytest
 import soxr
+from speakers import real_turns
 
 import binshift
 from binshift.errors import BinshiftError
@@ -28,8 +29,19 @@ def test_error_on_the_dev_conversations(shared):
         for path in (shared / "corpus/conversations/dev").glob("*.opus")
     )
     assert count == 12
-    assert errors.der < 5
+    assert errors.der < 3.5
     assert right >= 9
+
+
+def test_a_remark_inside_anothers_turn_gets_both_speakers(shared):
+    first, second, long, remark = real_turns(shared, [1, 3, 1, 3], seconds=12)
+    long[64_000:112_000] += remark[:48_000] * long.std() / remark.std()
+    turns = binshift.diarize(np.concatenate([first, second, long]), 16000)
+    start = (len(first) + len(second)) // 160
+    speaking = turns.speaking(start + len(long) // 160)
+    assert len(turns.speakers) == 2
+    assert (speaking[start + 400 : start + 700] == 2).mean() > 0.5
+    assert (speaking[:start] == 2).mean() < 0.02
 
 
 @pytest.mark.parametrize("rate", [8000, 11025, 12500])
@@ -41,7 +53,9 @@ def test_upsampled_audio_gets_the_narrow_model(shared, rate):
         assert model.is_narrow(features, model.detector.speech(features)) == narrow
 
 
-@pytest.mark.parametrize("name", ["speech.ark", "wide/network.ark", "wide/ubm.ark", "wide/plda"])
+@pytest.mark.parametrize(
+    "name", ["speech.ark", "turns.ark", "wide/network.ark", "wide/ubm.ark", "wide/plda"]
+)
 def test_a_truncated_file_is_named(copy, name):
     path = copy / name
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
@@ -56,6 +70,6 @@ def test_a_network_of_the_other_band_is_refused(copy):
 
 
 def test_a_later_format_is_refused(copy):
-    (copy / "model.conf").write_text("--format-version=3\n--something-new=1\n")
+    (copy / "model.conf").write_text("--format-version=4\n--something-new=1\n")
     with pytest.raises(BinshiftError, match="newer binshift"):
         load_model(copy)

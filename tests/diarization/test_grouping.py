@@ -6,9 +6,11 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from binshift.arrays import unit
-from binshift.clustering.conversation import GroupingSettings, Pieces, SpeakerCount, group_pieces
+from binshift.clustering.conversation import SpeakerCount, group_pieces
 from binshift.clustering.labels import renumber
 from binshift.clustering.merging import merge_clusters
+from binshift.clustering.settings import GroupingSettings
+from binshift.clustering.space import Pieces
 from binshift.clustering.viterbi import viterbi
 
 
@@ -50,7 +52,7 @@ def test_two_clusters_merge_at_the_ratio_of_the_gaussian_densities():
     sums = means * weights[:, None]
     for margin, clusters in ((-1e-6, 1), (1e-6, 2)):
         arrays = sums @ sums.T / 5, weights.copy(), np.zeros((2, 2))
-        owner = merge_clusters(*arrays, (between, drift, 5.0), ratio + margin, 1, 2)
+        owner = merge_clusters(*arrays, (between, drift, 5.0), ratio + margin, 1)
         assert len(set(owner)) == clusters
 
 

@@ -14,7 +14,16 @@ from binshift.recording import Recording
 
 @pytest.fixture(scope="module")
 def format_1(root, program, tmp_path_factory):
-    command = [program("git"), "archive", "a3ebf30:binshift/bundled"]
+    return released_model("a3ebf30", root, program, tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def format_2(root, program, tmp_path_factory):
+    return released_model("069b9f1", root, program, tmp_path_factory)
+
+
+def released_model(commit, root, program, tmp_path_factory):
+    command = [program("git"), "archive", f"{commit}:binshift/bundled"]
     archive = subprocess.run(command, cwd=root, capture_output=True, check=False)
     if archive.returncode:
         pytest.skip("needs the repository's history")
@@ -23,14 +32,18 @@ def format_1(root, program, tmp_path_factory):
     return folder
 
 
+def first_values(folder, narrow):
+    voices = load_model(folder).voices(narrow)
+    raw = voices.embedder.embed(Recording(mfcc(generated_talk())), np.array([[0, 300]]))
+    return voices.backend.transform(raw)[0, :4]
+
+
 @pytest.mark.parametrize(
     ("narrow", "released"),
     [(False, [2.536, -2.505, 1.939, -2.288]), (True, [2.753, 0.157, -1.452, 2.901])],
 )
 def test_format_1_gives_the_vectors_of_its_release(format_1, narrow, released):
-    voices = load_model(format_1).voices(narrow)
-    raw = voices.embedder.embed(Recording(mfcc(generated_talk())), np.array([[0, 300]]))
-    np.testing.assert_allclose(voices.backend.transform(raw)[0, :4], released, atol=0.01)
+    np.testing.assert_allclose(first_values(format_1, narrow), released, atol=0.01)
 
 
 def test_format_1_gives_the_speakers_and_changes_of_its_release(format_1):
@@ -38,3 +51,18 @@ def test_format_1_gives_the_speakers_and_changes_of_its_release(format_1):
     assert len(binshift.diarize(talk, 16000, model=format_1).speakers) == 2
     changes = binshift.segment(talk, 16000, model=format_1)
     assert changes == pytest.approx([4.32, 8.34, 12.97, 17.16, 21.58], abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("narrow", "released"),
+    [(False, [0.368, -1.38, 0.541, 0.067]), (True, [-0.738, -0.285, 0.778, 2.885])],
+)
+def test_format_2_gives_the_vectors_of_its_release(format_2, narrow, released):
+    np.testing.assert_allclose(first_values(format_2, narrow), released, atol=0.01)
+
+
+def test_format_2_gives_the_turns_of_its_release(format_2):
+    turns = binshift.diarize(generated_talk(), 16000, model=format_2)
+    ends = [4.31, 8.35, 13.01, 17.17, 21.59, 21.97, 22.43, 25.62]
+    assert [turn.end for turn in turns] == pytest.approx(ends, abs=0.02)
+    assert [turn.speaker for turn in turns] == ["speaker1", "speaker2"] * 4

@@ -9,7 +9,7 @@ from binshift.errors import BinshiftError
 from binshift.formats.archive import read_ark, write_ark
 from binshift.neural import network, spectral
 from binshift.neural.storage import read_layers, write_layers
-from binshift.speech.training import DetectorTraining, train_detector
+from binshift.speech.training import Batch, DetectorTraining, train_detector
 
 
 @pytest.mark.parametrize("shape", [(12, 3), (2, 12, 3)])
@@ -32,8 +32,8 @@ def test_layers_along_frequency_equal_the_plain_sums_and_their_differences(filte
     rng = np.random.default_rng(0)
     layers = [layer.astype(float) for layer in spectral.random_layers((3, 4), rng)]
     spectra, error = rng.normal(size=(5, 3, filters)), rng.normal(size=(5, 2))
-    following = rng.normal(size=(spectral.num_outputs(layers, filters) + 1, 2))
-    trace = spectral.forward(layers, spectra.reshape(5, -1))
+    following = rng.normal(size=(3 * filters + spectral.num_patterns(layers, filters) + 1, 2))
+    trace = spectral.forward(layers, spectra.reshape(5, -1), spectra.reshape(5, -1))
 
     def slide(values, size, layer):
         places = range(0, values.shape[1] - size + 1, 2)
@@ -59,7 +59,7 @@ def test_the_detector_learns_what_needs_context():
     inputs = rng.normal(size=(6000, 2)).astype(np.float32)
     targets = (np.roll(inputs, 2, axis=0) > 0).astype(np.float32)
     settings = DetectorTraining(16, 2, 200, 0.05, 0.01)
-    updates = train_detector(lambda rows: (inputs[rows], targets[rows]), len(inputs), settings, rng)
+    updates = train_detector(lambda r: Batch(inputs[r], targets[r]), len(inputs), settings, rng)
     layers = deque(updates, maxlen=1)[0][1]
     assert ((network.logits(layers, inputs) > 0) == targets).mean() > 0.95
 
@@ -82,7 +82,7 @@ def test_the_speaker_network_separates_voices_that_it_has_not_heard():
 def test_a_pieces_vector_does_not_depend_on_its_neighbours():
     rng = np.random.default_rng(0)
     front = spectral.random_layers((2, 3), rng)
-    trunk = network.random_layers(spectral.num_outputs(front, 14), 8, 3, 6, rng)
+    trunk = network.random_layers(3 * 14 + spectral.num_patterns(front, 14), 8, 3, 6, rng)
     model = SpeakerNetwork([*trunk, network.random_layer(12, 4, rng)], front)
     pieces = [rng.normal(size=(size, 14)).astype(np.float32) for size in rng.integers(1, 60, 30)]
     alone = [model.embed([piece])[0] for piece in pieces]

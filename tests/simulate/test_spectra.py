@@ -24,7 +24,7 @@ def test_bending_keeps_a_flat_spectrum_flat(seed):
 
 def test_added_sounds_change_the_detectors_inputs_and_not_its_targets():
     rng = np.random.default_rng(0)
-    speaking = np.repeat([0, 1, 2, 0], 400)
+    speaking = np.repeat([0, 1, 2, 0], 400)[:, None] >= [1, 2]
     examples = collect_examples([(rng.normal(size=(1600, 16)).astype(np.float32), speaking)] * 2)
     sounds = bent_sounds([rng.normal(size=(50, 16)).astype(np.float32)], 5, rng)
     first, second = (examples.noisy(np.arange(400), sounds, rng) for _ in range(2))

@@ -1,0 +1,57 @@
+#!/usr/bin/env python
+"""Train this job's detector, of speech or of turns, on DATA's conversations, into OUT/NAME.ark."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from binshift.arrays import SAMPLE_RATE, Floats, Ints, Mask
+from binshift.features.mfcc import MfccSettings, mfcc
+from binshift.formats.archive import read_scp
+from binshift.formats.rttm import read_rttm
+from binshift.neural.storage import write_layers
+from binshift.recipe import script
+from binshift.recipe.lists import read_sounds
+from binshift.recipe.training import last_model
+from binshift.seeding import generator
+from binshift.simulate.conversation import random_event
+from binshift.speech.examples import bent_sounds, collect_examples, frame_targets
+from binshift.speech.inputs import half_steps
+from binshift.speech.training import Batch, DetectorTraining, train_detector
+from binshift.turns import Turns
+
+# Each detector's conversations, and the columns of `frame_targets` that it learns.
+DETECTORS = {"speech": (["train_conv"], [0, 1]), "turns": (["train_conv", "overlap_conv"], [1, 2])}
+_MOST_SOUNDS = 20_000
+
+
+def labelled(folders: Iterable[Path]) -> Iterator[tuple[Floats, Mask]]:
+    for folder in folders:
+        turns = read_rttm(folder / "rttm")
+        for name, features in read_scp(folder / "feats.scp"):
+            yield features, frame_targets(turns.get(name, Turns()), len(features))
+
+
+def train(data: Path, name: str) -> list[Floats]:
+    settings, rng = script.settings(f"{name}_training", DetectorTraining), generator(name)
+    sets, columns = DETECTORS[name]
+    examples, sounds = collect_examples(labelled(data / s for s in sets)), read_sounds(data)
+    count, features = min(4 * settings.updates, _MOST_SOUNDS), script.settings("mfcc", MfccSettings)
+    events = (random_event(3 * SAMPLE_RATE, sounds, rng) for _ in range(1 + count // 12))
+    bent = bent_sounds([half_steps(mfcc(x, features)) for x in events], count, rng)
+
+    def batch(steps: Ints) -> Batch:
+        inputs, targets, spectra = examples.noisy(steps, bent, rng, settings.colour)
+        return Batch(inputs, targets[:, columns], spectra)
+
+    updates = train_detector(batch, len(examples.targets), settings, rng)
+    return last_model(updates, settings.updates)
+
+
+def main() -> None:
+    args = script.parser(__doc__, "data", "out", jobs=True).parse_args()
+    for name in script.share(list(DETECTORS), args):
+        write_layers(args.out / f"{name}.ark", train(args.data, name))
+
+
+if __name__ == "__main__":
+    script.run(main)

@@ -1,0 +1,67 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from binshift.arrays import unit
+from binshift.clustering.exchanges import exchange_evidence
+from binshift.clustering.joining import join_alike
+from binshift.clustering.space import Pieces, Space
+from binshift.model import load_model
+
+SMOOTH, ABRUPT = -4.0, 0.0  # log-odds of a change
+
+
+def talk(order, cosine, clarity=4.5):
+    """Turns of four pieces, parted by pauses, but for a "+". Only voices 0 and 1 are alike."""
+    rng = np.random.default_rng(0)
+    voices = np.eye(200)[:4]
+    voices[1] = cosine * voices[0] + np.sqrt(1 - cosine**2) * voices[1]
+    labels = np.array([int(mark) for mark in order.replace("+", "")]).repeat(4)
+    joined = np.ones(len(labels))
+    joined[::4] = [
+        before == "+" for before, mark in zip(" " + order, order, strict=False) if mark != "+"
+    ]
+    vectors = unit(voices[labels] + 0.9 * unit(rng.normal(size=(len(labels), 200))))
+    same = np.ones(len(labels))
+    return Pieces(vectors, 1.5 * same, joined, SMOOTH * same, clarity * same), labels
+
+
+def speakers(pieces, labels, most=None):
+    settings = replace(load_model().settings.wide.diarization.grouping, emphasis=0.0)
+    return join_alike(Space.adapted(pieces, settings, labels), labels, None, 1, most)
+
+
+def test_alike_voices_are_two_if_they_answer_each_other_and_one_if_they_share_turns():
+    assert speakers(*talk("012" * 8, 0.55)).max() == 2
+    pieces, labels = talk("0+12" * 8, 0.55)
+    np.testing.assert_array_equal(speakers(pieces, labels), labels == 2)
+
+
+@pytest.mark.parametrize("order", ["0+1+" * 600 + "0", "0+12" * 400, "02" * 8 + "12" * 8])
+def test_no_way_of_taking_turns_joins_voices_that_are_not_alike(order):
+    pieces, labels = talk(order, 0.0)
+    assert speakers(pieces, labels).max() == labels.max()
+
+
+def test_noise_asks_for_more_likeness():
+    counts = [speakers(*talk("02" * 8 + "12" * 8, 0.62, clarity)).max() + 1 for clarity in (3, 6)]
+    assert counts == [3, 2]
+
+
+def test_a_bound_on_the_count_joins_the_likest():
+    pieces, labels = talk("012302132031" * 3, 0.45)
+    assert speakers(pieces, labels).max() == 3
+    np.testing.assert_array_equal(speakers(pieces, labels, most=3), (labels - 1).clip(0))
+
+
+def test_a_pause_says_little_where_people_pause_inside_their_turns():
+    labels, changing = np.tile([0, 1], 20).repeat(4), np.full(160, SMOOTH)
+    fluent = exchange_evidence(np.tile([0, 1, 1, 1], 40), changing, labels)[1, 0]
+    halting = exchange_evidence(np.tile([0, 1, 0, 0], 40), changing, labels)[1, 0]
+    assert fluent < -2 and abs(halting) < 0.5
+
+
+def test_a_heard_change_counts_like_a_pause():
+    labels, changing = np.tile([0, 1], 20).repeat(4), np.tile([ABRUPT, *[SMOOTH] * 3], 40)
+    assert exchange_evidence(np.ones(160), changing, labels)[1, 0] < -2
