@@ -14,6 +14,7 @@ _EDGES, _PAUSE = (-2.5, -1.0), 3
 _WITHIN, _BETWEEN = np.array([[0.59, 0.25, 0.07, 0.09], [0.09, 0.17, 0.26, 0.48]])
 _HABIT = 10  # junctions that `_WITHIN` is worth beside the recording's own
 _FEW = 6  # junctions at which the evidence counts half
+_MOST = 0.7  # it settles doubtful cases, and never overrules the voices
 
 
 def exchange_evidence(joined: Floats, changing: Floats, labels: Ints) -> Floats:
@@ -26,4 +27,5 @@ def exchange_evidence(joined: Floats, changing: Floats, labels: Ints) -> Floats:
     np.add.at(counts, (labels[:-1], labels[1:], kinds), 1)
     within = np.trace(counts) + _HABIT * _WITHIN  # some people pause in every sentence
     counts = counts + counts.swapaxes(0, 1)
-    return counts @ np.log(within / within.sum() / _BETWEEN) / (counts.sum(axis=2) + _FEW)
+    evidence = counts @ np.log(within / within.sum() / _BETWEEN) / (counts.sum(axis=2) + _FEW)
+    return evidence.clip(-_MOST, _MOST)

@@ -13,6 +13,7 @@ from binshift.clustering.space import Space
 
 _ESTABLISHED = 40.0  # seconds; more speech makes a speaker no more believable
 _MOST = 0.75  # of a short clip's speech, in place of that
+_FRINGE_SECONDS, _FRINGE_RATIO = 20.0, 4.0
 _USUAL_CLARITY, _LEAST_CLARITY = 4.5, 3.0
 _SURE_ODDS = 5.0  # log-odds beyond this count by their logarithm
 
@@ -56,7 +57,10 @@ def _circumstances(space: Space, labels: Ints) -> Floats:
     seconds = np.bincount(labels, pieces.seconds)
     # One odd sentence is likelier than a person who says nothing else.
     established = min(_ESTABLISHED, _MOST * seconds.sum())
-    cues = s.brevity * np.log(established / np.minimum.outer(seconds, seconds)).clip(0)
+    smaller, larger = np.minimum.outer(seconds, seconds), np.maximum.outer(seconds, seconds)
+    cues = s.brevity * np.log(established / smaller).clip(0)
+    # Whoever talks for minutes has moments of shouting or mumbling, enough to fill a cluster.
+    cues += s.fringe * np.log(larger / smaller.clip(_FRINGE_SECONDS) / _FRINGE_RATIO).clip(0, 1.5)
     # Parts of a person seldom add up to more than the most talkative one says.
     cues -= s.bulk * np.log(np.add.outer(seconds, seconds) / seconds.max()).clip(-1)
     # Among many speakers, some are alike by chance; a lone one's moods have no rival.

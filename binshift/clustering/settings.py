@@ -53,6 +53,7 @@ class GroupingSettings:
     brevity: float = 0.0  # taken off it for each factor e by which one says under 40 s
     odds: float = 0.0  # the weights in likeness of the other cues; joining.py describes them
     exchanges: float = 0.0
+    fringe: float = 0.0
     bulk: float = 0.0
     clarity: float = 0.0
     monologue: float = 0.0

@@ -1,15 +1,15 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from binshift.arrays import unit
 from binshift.clustering.exchanges import exchange_evidence
 from binshift.clustering.joining import join_alike
+from binshift.clustering.settings import GroupingSettings
 from binshift.clustering.space import Pieces, Space
-from binshift.model import load_model
 
 SMOOTH, ABRUPT = -4.0, 0.0  # log-odds of a change
+CUES = dict(odds=0.12, exchanges=0.36, fringe=0.1, bulk=0.16, clarity=0.08, crowding=0.09)
+SETTINGS = GroupingSettings(between=0.125, noise=1.28, drift=0.017, alike=0.35, **CUES)
 
 
 def talk(order, cosine, clarity=4.5):
@@ -28,13 +28,12 @@ def talk(order, cosine, clarity=4.5):
 
 
 def speakers(pieces, labels, most=None):
-    settings = replace(load_model().settings.wide.diarization.grouping, emphasis=0.0)
-    return join_alike(Space.adapted(pieces, settings, labels), labels, None, 1, most)
+    return join_alike(Space.adapted(pieces, SETTINGS, labels), labels, None, 1, most)
 
 
 def test_alike_voices_are_two_if_they_answer_each_other_and_one_if_they_share_turns():
-    assert speakers(*talk("012" * 8, 0.55)).max() == 2
-    pieces, labels = talk("0+12" * 8, 0.55)
+    assert speakers(*talk("012" * 8, 0.68)).max() == 2
+    pieces, labels = talk("0+12" * 8, 0.68)
     np.testing.assert_array_equal(speakers(pieces, labels), labels == 2)
 
 
@@ -44,8 +43,17 @@ def test_no_way_of_taking_turns_joins_voices_that_are_not_alike(order):
     assert speakers(pieces, labels).max() == labels.max()
 
 
+def test_one_voice_in_two_clusters_is_one_person_even_if_they_only_meet_at_pauses():
+    assert speakers(*talk("012" * 8, 0.9)).max() == 1
+
+
+@pytest.mark.parametrize(("repeats", "people"), [(1, 3), (20, 2)])
+def test_a_few_odd_turns_belong_to_someone_who_talks_for_minutes(repeats, people):
+    assert speakers(*talk("1212" + "0202" * repeats * 2, 0.5)).max() + 1 == people
+
+
 def test_noise_asks_for_more_likeness():
-    counts = [speakers(*talk("02" * 8 + "12" * 8, 0.62, clarity)).max() + 1 for clarity in (3, 6)]
+    counts = [speakers(*talk("02" * 8 + "12" * 8, 0.66, clarity)).max() + 1 for clarity in (3, 6)]
     assert counts == [3, 2]
 
 
@@ -59,9 +67,9 @@ def test_a_pause_says_little_where_people_pause_inside_their_turns():
     labels, changing = np.tile([0, 1], 20).repeat(4), np.full(160, SMOOTH)
     fluent = exchange_evidence(np.tile([0, 1, 1, 1], 40), changing, labels)[1, 0]
     halting = exchange_evidence(np.tile([0, 1, 0, 0], 40), changing, labels)[1, 0]
-    assert fluent < -2 and abs(halting) < 0.5
+    assert fluent == -0.7 and abs(halting) < 0.4
 
 
 def test_a_heard_change_counts_like_a_pause():
     labels, changing = np.tile([0, 1], 20).repeat(4), np.tile([ABRUPT, *[SMOOTH] * 3], 40)
-    assert exchange_evidence(np.ones(160), changing, labels)[1, 0] < -2
+    assert exchange_evidence(np.ones(160), changing, labels)[1, 0] == -0.7
