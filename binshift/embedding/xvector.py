@@ -11,6 +11,7 @@ import numpy as np
 
 from binshift.arrays import Floats, frames_in, unit
 from binshift.features.bandwidth import DECIBEL
+from binshift.jit import kernel
 from binshift.neural import network, spectral
 
 _RANGE = 60 * DECIBEL  # under the loudest value
@@ -58,14 +59,45 @@ class SpeakerNetwork:
 
 def network_inputs(spectra: Floats) -> Floats:
     """Three spectra side by side, every second one, without the level. May be a batch."""
-    spectra = np.maximum(spectra, spectra.max(axis=(-2, -1), keepdims=True) - _RANGE)
-    return spectral.side_by_side((spectra - spectra.mean(axis=(-2, -1), keepdims=True)) / 3)
+    levelled = _without_level(spectra.reshape(-1, spectra.shape[-2] * spectra.shape[-1]))
+    return spectral.side_by_side(levelled.reshape(spectra.shape))
 
 
 def pool(outputs: Floats) -> Floats:
     """Rectifies the outputs in place, and gives their means and deviations over time."""
-    network.rectify(outputs)
-    steps = outputs.shape[-2]
-    mean = np.ones(steps, outputs.dtype) @ outputs / steps
-    square = np.einsum("...tc,...tc->...c", outputs, outputs) / steps
-    return np.concatenate([mean, np.sqrt(np.abs(square - mean**2) + _EPSILON)], axis=-1)
+    return _pool(outputs.reshape(-1, *outputs.shape[-2:])).reshape(*outputs.shape[:-2], -1)
+
+
+@kernel
+def _without_level(pieces: Floats) -> Floats:
+    result = np.empty_like(pieces)
+    for piece in range(len(pieces)):
+        values, out = pieces[piece], result[piece]
+        loudest, total = values[0], np.float32(0)
+        for value in values:
+            loudest = max(loudest, value)
+        for j in range(len(out)):
+            out[j] = max(values[j], loudest - np.float32(_RANGE))
+            total += out[j]
+        mean = total / np.float32(len(out))
+        for j in range(len(out)):
+            out[j] = (out[j] - mean) / np.float32(3)
+    return result
+
+
+@kernel
+def _pool(outputs: Floats) -> Floats:
+    count, steps, width = outputs.shape
+    pooled = np.zeros((count, 2, width), outputs.dtype)
+    for piece in range(count):
+        mean, spread = pooled[piece, 0], pooled[piece, 1]
+        for t in range(steps):
+            row = outputs[piece, t]
+            for j in range(width):
+                value = row[j] = max(row[j], np.float32(0))
+                mean[j] += value
+                spread[j] += value * value
+        for j in range(width):
+            mean[j] /= steps
+            spread[j] = np.sqrt(abs(spread[j] / steps - mean[j] ** 2) + _EPSILON)
+    return pooled

@@ -50,12 +50,6 @@ def log_odds(probabilities: Floats) -> Floats:
     return np.log(probabilities.clip(1e-6) / (1 - probabilities).clip(1e-6))
 
 
-def rectify(values: Floats) -> Floats:
-    """In place."""
-    values *= values > 0
-    return values
-
-
 def forward(layers: Sequence[Floats], inputs: Floats, gaps: Ints | None = None) -> Trace:
     """The steps in `gaps` stay silent, which keeps apart sequences that lie end to end."""
     hidden = affine(inputs, layers[0])

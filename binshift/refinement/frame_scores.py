@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints
+from binshift.arrays import Floats, Ints, Mask
 from binshift.embedding.ubm import Ubm
 from binshift.jit import kernel
 
@@ -38,15 +38,16 @@ def align(ubm: Ubm, frames: Floats) -> Alignment:
 
 
 def held_out_scores(
-    alignment: Alignment, labels: Ints, speakers: int, edges: Ints, relevance: float
+    alignment: Alignment, labels: Ints, wanted: Mask, edges: Ints, relevance: float
 ) -> Floats:
     """(frames, speakers): each speaker's gain in log-likelihood over the recording's own model.
 
     The frames between two `edges` are held out together. A label of -1 trains no speaker.
+    `wanted` is (blocks, speakers); the others score 0, like a speaker of whom nothing is known.
     """
     a = alignment
     return _held_out_scores(
-        a.frames, a.gaussians, a.weights, a.means, a.scales, labels, speakers, edges, relevance
+        a.frames, a.gaussians, a.weights, a.means, a.scales, labels, wanted, edges, relevance
     )
 
 
@@ -71,11 +72,11 @@ def _held_out_scores(
     means: Floats,
     scales: Floats,
     labels: Ints,
-    speakers: int,
+    wanted: Mask,
     edges: Ints,
     relevance: float,
 ) -> Floats:
-    components, dim = means.shape
+    (components, dim), speakers = means.shape, wanted.shape[1]
     counts = np.zeros((components, speakers + 1), np.float32)  # the last is everyone's
     sums = np.zeros((components, speakers + 1, dim), np.float32)
     scores = np.zeros((len(frames), speakers), np.float32)
@@ -84,6 +85,7 @@ def _held_out_scores(
     for block in range(len(edges) - 1):
         start, end = edges[block], edges[block + 1]
         _count(frames, gaussians, weights, means, labels, start, end, -1, counts, sums)
+        rivals = np.flatnonzero(wanted[block])
         for t in range(start, end):
             for k in range(_KEPT):
                 c, weight = gaussians[t, k], weights[t, k]
@@ -93,7 +95,7 @@ def _held_out_scores(
                 for j in range(dim):
                     common[j] = sums[c, speakers, j] * shrink
                     residual[j] = frames[t, j] - means[c, j] - common[j]
-                for s in range(speakers):
+                for s in rivals:
                     count, gain = counts[c, s], np.float32(0)
                     shrink = np.float32(1 / (count + relevance))
                     for j in range(dim):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints, Spans
+from binshift.arrays import Floats, Ints, Mask, Spans
 from binshift.clustering.conversation import Grouping
 from binshift.clustering.viterbi import viterbi
 from binshift.embedding.frames import FrontEnd
@@ -16,6 +16,7 @@ NOBODY = -1
 _PAUSE = 10  # frames
 _USUAL_CHANGE = -1.5  # log-odds at which the costs hold as they stand
 _LEAST_COST = 0.5
+_RIVALS = 3
 _WINDOW = 600  # pieces: enough speech to fit the models, and memory stays bounded
 
 
@@ -54,12 +55,22 @@ def resegment(
             edges = np.append(0, np.cumsum(sizes))
             prior = piece_scores[window][:, present] / np.maximum(sizes, 1)[:, None]
             costs = _switch_costs(frames, owner, segmentation.odds, settings)
+            rivals = _rivals(prior, start)
             for _ in range(settings.passes):
                 clean = np.where(segmentation.overlap[frames], NOBODY, path)
-                scores = held_out_scores(alignment, clean, len(present), edges, settings.relevance)
+                scores = held_out_scores(alignment, clean, rivals, edges, settings.relevance)
                 path = viterbi(scores + settings.piece_weight * prior[owner], costs)
         result[spoken] = present[path][np.searchsorted((frames[1:] + frames[:-1]) / 2, spoken)]
     return result
+
+
+def _rivals(prior: Floats, labels: Ints) -> Mask:
+    """Who is worth scoring in each piece: its likeliest speakers, and its neighbours'."""
+    rivals = prior >= np.sort(prior, axis=1)[:, -_RIVALS:][:, :1]
+    pieces = np.arange(len(labels))
+    for shift in range(-2, 3):
+        rivals[pieces, labels.take(pieces + shift, mode="clip")] = True
+    return rivals
 
 
 def _switch_costs(

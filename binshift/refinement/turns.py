@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Ints, Mask, lengths, runs, span_mask
+from binshift.arrays import FRAME_RATE, Ints, Mask, frames_in, lengths, runs, span_mask
 from binshift.refinement.resegment import NOBODY
 from binshift.turns import Turn, Turns
 
@@ -36,11 +36,13 @@ def bridge_pauses(labels: Ints, longest: int) -> Ints:
 def second_speakers(labels: Ints, overlap: Mask, reach: int) -> Ints:
     """In each overlap, the other speaker who talks nearest in time, if within `reach` frames."""
     second = np.full(len(labels), NOBODY)
+    found = np.array(list(_labelled_runs(labels)), int).reshape(-1, 3)
     for speaker in np.unique(labels[overlap & (labels != NOBODY)]):
-        others = np.flatnonzero((labels != speaker) & (labels != NOBODY))
-        if len(others):
-            frames = np.flatnonzero(overlap & (labels == speaker))
-            nearest = others[np.searchsorted((others[1:] + others[:-1]) / 2, frames)]
+        if len(others := found[found[:, 2] != speaker]):
+            frames = frames_in(found[found[:, 2] == speaker, :2])
+            frames = frames[overlap[frames]]
+            ends = (others[:, :2] - [0, 1]).ravel()  # each run's first and last frame
+            nearest = ends[np.searchsorted((ends[1:] + ends[:-1]) / 2, frames)]
             second[frames] = np.where(abs(nearest - frames) <= reach, labels[nearest], NOBODY)
     for start, end in _slivers(second):
         second[start:end] = NOBODY

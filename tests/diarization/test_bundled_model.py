@@ -34,7 +34,7 @@ def test_error_on_the_dev_conversations(shared):
 
 
 def test_a_remark_inside_anothers_turn_gets_both_speakers(shared):
-    first, second, long, remark = real_turns(shared, [1, 3, 1, 3], seconds=12)
+    first, second, long, remark = real_turns(shared, [0, 5, 0, 5], seconds=12)
     long[64_000:112_000] += remark[:48_000] * long.std() / remark.std()
     turns = binshift.diarize(np.concatenate([first, second, long]), 16000)
     start = (len(first) + len(second)) // 160

@@ -8,8 +8,18 @@ from binshift.clustering.settings import GroupingSettings
 from binshift.clustering.space import Pieces, Space
 
 SMOOTH, ABRUPT = -4.0, 0.0  # log-odds of a change
-CUES = dict(odds=0.12, exchanges=0.36, fringe=0.1, bulk=0.16, clarity=0.08, crowding=0.09)
-SETTINGS = GroupingSettings(between=0.125, noise=1.28, drift=0.017, alike=0.35, **CUES)
+SETTINGS = GroupingSettings(
+    between=0.125,
+    noise=1.28,
+    drift=0.017,
+    alike=0.35,
+    odds=0.12,
+    exchanges=0.36,
+    fringe=0.1,
+    bulk=0.16,
+    clarity=0.08,
+    crowding=0.09,
+)
 
 
 def talk(order, cosine, clarity=4.5):

@@ -19,7 +19,9 @@ def test_frame_scores_equal_map_models_fitted_without_the_block():
     labels, relevance, variance = frames((0, 40), (1, 40), (0, 40)), 8.0, 2.0
     x = (rng.normal(size=(120, 3)) + labels[:, None]).astype(np.float32)
     model = Ubm(np.ones(1), np.zeros((1, 3)), np.full((1, 3), variance))
-    scores = held_out_scores(align(model, x), labels, 2, np.array([0, 20, 120]), relevance)
+    wanted, edges = np.array([[True, True], [True, False]]), np.array([0, 20, 120])
+    scores = held_out_scores(align(model, x), labels, wanted, edges, relevance)
+    assert scores[20:, 0].all() and not scores[20:, 1].any()
     common = x[20:].sum(axis=0) / (100 + relevance)
     for speaker in (0, 1):
         own = x[20:][labels[20:] == speaker]
