@@ -6,7 +6,7 @@ nj=2
 cmd=utils/run.py
 stage=0
 name=   # of its folders and its rows in the report; by default, from NETWORK
-every=4 # the networks are slow, so tuning takes every fourth spliced conversation
+every=2 # the networks are slow, so tuning takes every second spliced conversation
 . utils/parse_options.sh
 embedder=$1 data=$2 exp=$3
 jobs=(--nj "$nj" --cmd "$cmd")

@@ -4,7 +4,7 @@ The embedder is slow, and weak on less than two seconds. So the default system, 
 nothing, first says where the speaker stays the same, and the segmentation network may object.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from binshift.accurate.activity import local_activity
 from binshift.accurate.network import Network
 from binshift.arrays import FRAME_RATE, Ints, Mask, Spans, close_gaps, runs
 from binshift.model import Model
-from binshift.pipeline import diarize_recording
+from binshift.pipeline import Analysis, SpeakerCount, analyse, find_turns
 from binshift.recording import Recording
 from binshift.segmentation import Segmentation, split_frames
 from binshift.speech.detector import SpeechSettings, decide
@@ -53,13 +53,16 @@ class NetworkSegmenter:
         votes += share * self.default.detector.activity(recording.mfcc)
         speech = decide(votes[:, 0], settings.speech)
         overlap = speech & (votes[:, 1] > settings.overlap_threshold)
-        changes = np.union1d(
-            activity.changes(settings.change_cost), self._default_changes(recording, speech)
-        )
-        return Segmentation(speech, cut_stretches(speech, changes, settings), overlap)
+        first_look = analyse(recording, self.default.given_speech(speech))
+        changes = np.union1d(activity.changes(settings.change_cost), self._changes(first_look))
+        stretches = cut_stretches(speech, changes, settings)
+        return Segmentation(speech, stretches, overlap, first_look.segmentation.odds)
 
-    def _default_changes(self, recording: Recording, speech: Mask) -> Ints:
-        turns = diarize_recording(recording, self.default.given_speech(speech))
+    def _changes(self, analysis: Analysis) -> Ints:
+        """Where the default system passes the floor. A second voice would only make stubs."""
+        voices = self.default.voices(analysis.narrow)
+        one_at_a_time = replace(voices.settings, overlap_reach=0)
+        turns = find_turns(analysis, voices, one_at_a_time, SpeakerCount())
         return np.array([round(turn.start * FRAME_RATE) - 1 for turn in turns], int)
 
 
