@@ -1,4 +1,4 @@
-"""Trains a network that says yes or no at each step: the two detectors, and the judges."""
+"""Trains a network that says yes or no at each step: the two detectors, and the change judge."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
