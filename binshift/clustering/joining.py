@@ -60,7 +60,9 @@ def _circumstances(space: Space, labels: Ints) -> Floats:
     smaller, larger = np.minimum.outer(seconds, seconds), np.maximum.outer(seconds, seconds)
     cues = s.brevity * np.log(established / smaller).clip(0)
     # Whoever talks for minutes has moments of shouting or mumbling, enough to fill a cluster.
-    cues += s.fringe * np.log(larger / smaller.clip(_FRINGE_SECONDS) / _FRINGE_RATIO).clip(0, 1.5)
+    # With nobody else there, a single odd sentence is such a moment.
+    fringe = smaller if len(seconds) == 2 else smaller.clip(_FRINGE_SECONDS)
+    cues += s.fringe * np.log(larger / fringe / _FRINGE_RATIO).clip(0, 1.5)
     # Parts of a person seldom add up to more than the most talkative one says.
     cues -= s.bulk * np.log(np.add.outer(seconds, seconds) / seconds.max()).clip(-1)
     # Among many speakers, some are alike by chance; a lone one's moods have no rival.

@@ -28,7 +28,8 @@ def drop_doubtful(speech: Mask, probabilities: Floats, mfcc: Floats, sure: float
     levels /= np.sqrt(mfcc.shape[1]) * DECIBEL
     weights = lengths(stretches) * sigmoid(odds)
     demand = sure * np.interp(_median(levels, weights) - levels, _FAINT, (1, 2))
-    demand = np.minimum(demand, max(_LEAST, _median(odds, weights) - 1))
+    least = _LEAST * min(1, len(speech) / FRAME_RATE)  # it is never sure of a syllable alone
+    demand = np.minimum(demand, max(least, _median(odds, weights) - 1))
     return speech & span_mask(stretches[(odds >= demand) | (evidence > _SUSTAINED)], len(speech))
 
 

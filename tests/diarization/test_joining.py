@@ -62,6 +62,11 @@ def test_a_few_odd_turns_belong_to_someone_who_talks_for_minutes(repeats, people
     assert speakers(*talk("1212" + "0202" * repeats * 2, 0.5)).max() + 1 == people
 
 
+@pytest.mark.parametrize(("cosine", "people"), [(0.55, 1), (0.3, 2)])
+def test_one_odd_turn_in_a_monologue_is_a_person_only_if_the_voice_is_another(cosine, people):
+    assert speakers(*talk("000001000000", cosine)).max() + 1 == people
+
+
 def test_noise_asks_for_more_likeness():
     counts = [speakers(*talk("02" * 8 + "12" * 8, 0.66, clarity)).max() + 1 for clarity in (3, 6)]
     assert counts == [3, 2]

@@ -38,5 +38,10 @@ def test_a_distant_voice_is_kept_if_it_goes_on(frames, is_speech):
     assert speech[-1] == is_speech
 
 
+def test_less_is_asked_of_a_clip_under_a_second():
+    assert kept((15, 0.78, 0)) == [True]
+    assert kept((60, 0.78, 0)) == [False]
+
+
 def test_doubtful_sounds_alone_are_no_speech():
     assert kept((200, 0.7, 0), (200, 0.75, 0)) == [False, False]
