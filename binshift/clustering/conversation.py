@@ -19,6 +19,7 @@ from binshift.clustering.settings import GroupingSettings
 from binshift.clustering.space import Pieces, Space
 
 _WINDOW = 200  # pieces; a long recording is clustered a window at a time, then as a whole
+_PRESENT = 10  # of the speakers asked for, those that every window keeps room for
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,9 @@ def group_pieces(
     size = len(pieces.seconds)
     windows = np.array_split(np.arange(size), max(1, size // max(_WINDOW, count.minimum)))
     labels: Ints = np.empty(size, np.int64)
+    fewest = max(min(count.minimum, _PRESENT), -(-count.minimum // len(windows)))
     for window in windows:
-        labels[window] = window[0] + _first_round(pieces.part(window), settings, count.minimum)
+        labels[window] = window[0] + _first_round(pieces.part(window), settings, fewest)
     labels = renumber(labels)
     for _ in range(2):
         space = Space.adapted(pieces, settings, labels)

@@ -29,8 +29,14 @@ def merge_clusters(
     """
     count = len(weights)
     owner, odds = np.arange(count), pair_odds(products, weights, links, model)
+    # Each row's best is kept, or every merge would search the whole matrix.
+    partner = odds.argmax(axis=1)
     for _ in range(count, fewest, -1):
-        a, b = divmod(int(odds.argmax()), count)
+        a = 0
+        for c in range(count):
+            if odds[c, partner[c]] > odds[a, partner[a]]:
+                a = c
+        b = partner[a]
         if odds[a, b] < threshold:
             break
         weights[a] += weights[b]
@@ -45,6 +51,11 @@ def merge_clusters(
                 owner[c] = a
             if owner[c] == c and c != a:
                 odds[max(a, c), min(a, c)] = _log_odds(products, weights, links, a, c, model)
+                if partner[c] == a or partner[c] == b:
+                    partner[c] = odds[c].argmax()
+                elif odds[c, a] > odds[c, partner[c]]:
+                    partner[c] = a
+        partner[a] = odds[a].argmax()
     return owner
 
 

@@ -7,8 +7,8 @@ from scipy.stats import multivariate_normal
 
 from binshift.arrays import unit
 from binshift.clustering.conversation import SpeakerCount, group_pieces
-from binshift.clustering.labels import renumber
-from binshift.clustering.merging import merge_clusters
+from binshift.clustering.labels import renumber, sum_by_label
+from binshift.clustering.merging import merge_clusters, pair_odds
 from binshift.clustering.settings import GroupingSettings
 from binshift.clustering.space import Pieces
 from binshift.clustering.viterbi import viterbi
@@ -34,11 +34,37 @@ def test_finds_the_speakers_whatever_their_number_and_shares(shares, size):
     np.testing.assert_array_equal(labels, truth)
 
 
-@pytest.mark.parametrize(("size", "wanted"), [(6, 6), (60, 1), (60, 2), (60, 9), (500, 40)])
+@pytest.mark.parametrize(
+    ("size", "wanted"), [(6, 6), (60, 1), (60, 2), (60, 9), (500, 40), (900, 300), (410, 410)]
+)
 def test_a_given_count_is_met(size, wanted):
     pieces, _ = conversation([1, 1, 1, 1], size)
     labels = group_pieces(pieces, GroupingSettings(), SpeakerCount(wanted, wanted)).labels
     assert len(set(labels)) == wanted
+
+
+def test_a_large_given_count_finds_the_speakers_of_a_long_recording():
+    pieces, truth = conversation([1] * 30, 2000)
+    labels = group_pieces(pieces, GroupingSettings(), SpeakerCount(30, 30)).labels
+    np.testing.assert_array_equal(labels, truth)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_merging_equals_scoring_every_pair_afresh_each_time(seed):
+    rng, model = np.random.default_rng(seed), (0.2, 0.03, 20.0)
+    weights, links = rng.uniform(0.5, 5, 40), rng.exponential(0.2, (40, 40))
+    sums, links = unit(rng.normal(size=(40, 6))) * weights[:, None], links + links.T
+
+    def arrays(labels):
+        total, ties = sum_by_label(sums, labels), sum_by_label(links, labels)
+        return total @ total.T, np.bincount(labels, weights), sum_by_label(ties.T, labels)
+
+    labels = np.arange(40)
+    for fewest in range(39, 0, -1):
+        a, b = divmod(pair_odds(*arrays(labels), model).argmax(), fewest + 1)
+        labels = renumber(np.where(labels == a, b, labels))
+        owner = merge_clusters(*arrays(np.arange(40)), model, -np.inf, fewest)
+        np.testing.assert_array_equal(renumber(owner), labels)
 
 
 def test_two_clusters_merge_at_the_ratio_of_the_gaussian_densities():
