@@ -77,7 +77,7 @@ if stage 8 "Mean shift on short segments" after=7 conf=clustering,pool,backend; 
 fi
 
 if stage 9 "Refine changes, diarize, export the model" after=4,8 \
-  conf=changes,refine,pieces,diarization,tuning,accurate,network_sample,network_backend; then
+  conf=changes,refine,subsegments,diarization,tuning,accurate,network_sample,network_backend; then
   local/export_model.py "$exp"
   steps/refine_changes.sh "${jobs[@]}" "$data" "$exp"
   $cmd JOB=1:2 "$exp/tuned/log/diarization.JOB.log" \

@@ -8,13 +8,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from binshift.api import diarize as diarize
-    from binshift.api import open_model as open_model
-    from binshift.clips import cluster as cluster
+    from binshift.api.changes import segment as segment
+    from binshift.api.clustering import cluster as cluster
+    from binshift.api.diarization import diarize as diarize
+    from binshift.api.models import open_model as open_model
     from binshift.errors import BinshiftError as BinshiftError
     from binshift.formats.rttm import read_rttm as read_rttm
     from binshift.scoring.evaluation import evaluate as score  # noqa: F401
-    from binshift.segmenting import segment as segment
     from binshift.streaming.stream import Stream as Stream
     from binshift.turns import Turn as Turn
     from binshift.turns import Turns as Turns
@@ -27,12 +27,12 @@ _EXPORTS = {
     "Stream": "streaming.stream:Stream",
     "Turn": "turns:Turn",
     "Turns": "turns:Turns",
-    "cluster": "clips:cluster",
-    "diarize": "api:diarize",
-    "open_model": "api:open_model",
+    "cluster": "api.clustering:cluster",
+    "diarize": "api.diarization:diarize",
+    "open_model": "api.models:open_model",
     "read_rttm": "formats.rttm:read_rttm",
     "score": "scoring.evaluation:evaluate",
-    "segment": "segmenting:segment",
+    "segment": "api.changes:segment",
 }
 __all__ = list(_EXPORTS)
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from binshift.arrays import SAMPLE_RATE, Floats
+from binshift.core.arrays import SAMPLE_RATE, Floats
 from binshift.features.mfcc import MfccStream
 from binshift.formats.audio import Audio, Progress, read_blocks, read_channel_blocks
 from binshift.model import Model

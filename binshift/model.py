@@ -3,91 +3,80 @@
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 
-from binshift.arrays import Floats, Mask
+from binshift import upgrade
+from binshift.activity.detectors import OverlapChangeDetector, SpeechSettings, Vad
 from binshift.change.settings import ChangeSettings, RefineSettings, StreamSettings
-from binshift.clustering.settings import GroupingSettings, PoolSettings
-from binshift.embedding.backend import Backend
-from binshift.embedding.embedder import Embedder, FusedEmbedder
+from binshift.core.arrays import Floats, Mask
+from binshift.diarization.segmentation import BinsegSegmenter, Segmenter, SubsegmentSettings
+from binshift.diarization.settings import DiarizationSettings
+from binshift.diarization.speaker_clustering import Clusterer, DefaultClusterer
+from binshift.embedding.embedder import FusedEmbedder
 from binshift.embedding.frames import Band, FrontEnd
+from binshift.embedding.speaker_model import SpeakerModel, SpeakerModels
 from binshift.embedding.storage import read_backend, read_extractors
-from binshift.embedding.ubm import Ubm
 from binshift.errors import BinshiftError
 from binshift.features.bandwidth import is_narrow
 from binshift.features.mfcc import MfccSettings
-from binshift.formats.config import read_config, read_options
+from binshift.formats.config import build_config, read_options
 from binshift.neural.storage import read_layers
-from binshift.refinement.resegment import ResegmentSettings
-from binshift.segmentation import BinsegSegmenter, PieceSettings, Segmenter
-from binshift.speech.detector import SpeechDetector, SpeechSettings
+from binshift.speakers.settings import PoolSettings
 
 BUNDLED = Path(__file__).parent / "bundled"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 @dataclass(frozen=True)
-class DiarizationSettings:
-    grouping: GroupingSettings = GroupingSettings()
-    resegment: ResegmentSettings = ResegmentSettings()
-    bridge: int = 40  # frames; a speaker keeps the floor through a pause this long
-    overlap_reach: int = 100_000  # frames; a second speaker must talk this near to an overlap
-    heard_seconds: float = 60.0  # the most of a piece that the embedder listens to
-
-
-@dataclass(frozen=True)
-class BandSettings:
+class BandModelSettings:
     frames: Band
-    diarization: DiarizationSettings = DiarizationSettings()
+    diarization: DiarizationSettings
 
 
 @dataclass(frozen=True)
 class ModelSettings:
     format_version: int
-    wide: BandSettings
-    narrow: BandSettings
-    mfcc: MfccSettings = MfccSettings()
-    speech: SpeechSettings = SpeechSettings()
-    pieces: PieceSettings = PieceSettings()
+    wide: BandModelSettings
+    narrow: BandModelSettings
+    mfcc: MfccSettings
+    speech: SpeechSettings
+    subsegments: SubsegmentSettings
     change: ChangeSettings = ChangeSettings()
     refine: RefineSettings = RefineSettings()
     stream: StreamSettings = StreamSettings()
     pool: PoolSettings = PoolSettings()
-
-
-@dataclass(frozen=True, eq=False)
-class Voices:
-    """What tells speakers apart in one band."""
-
-    embedder: Embedder
-    backend: Backend
-    front: FrontEnd  # with the UBM, for resegmentation
-    ubm: Ubm
-    settings: DiarizationSettings
-
-
-class VoicesByBand(Protocol):
-    def __call__(self, narrow: bool) -> Voices:
-        """A band's files are read when it is first needed."""
-        ...
+    synthetic: bool = False  # trained on generated voices
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     folder: Path
     settings: ModelSettings
-    detector: SpeechDetector
-    turn_detector: SpeechDetector | None  # from format 3
+    detector: Vad
+    overlap_detector: OverlapChangeDetector
     segmenter: Segmenter
-    voices: VoicesByBand
+    speaker_model: SpeakerModels
     needs_samples: bool = False
+
+    def diarization(self, narrow: bool) -> DiarizationSettings:
+        return (self.settings.narrow if narrow else self.settings.wide).diarization
+
+    def clusterer(self, narrow: bool) -> Clusterer:
+        between = self.speaker_model(narrow).backend.plda.between
+        return DefaultClusterer(self.diarization(narrow).grouping, between)
+
+    def with_diarization(self, narrow: bool, settings: DiarizationSettings) -> "Model":
+        name = "narrow" if narrow else "wide"
+        band = replace(getattr(self.settings, name), diarization=settings)
+        return replace(self, settings=replace(self.settings, **{name: band}))
 
     def given_speech(self, speech: Mask) -> "Model":
         """For one recording, whose speech is already known."""
-        segmenter = BinsegSegmenter(self.detector, self.turn_detector, self.settings.pieces, speech)
-        return replace(self, segmenter=segmenter)
+        detectors = self.detector, self.overlap_detector
+        return replace(
+            self, segmenter=BinsegSegmenter(*detectors, self.settings.subsegments, speech)
+        )
 
     def is_narrow(self, mfcc: Floats, speech: Mask) -> bool:
         spoken = np.flatnonzero(speech)
@@ -95,34 +84,39 @@ class Model:
 
 
 def load_model(folder: str | Path | None = None) -> Model:
-    """A model that the recipe exported; by default the one in the package."""
+    """A model that the recipe exported, in any format; by default the one in the package."""
     folder = BUNDLED if folder is None else Path(folder)
     settings = _read_settings(folder)
-    detector = SpeechDetector(read_layers(folder / "speech.ark"), settings.speech)
-    turn_detector = None
+    vad = Vad(read_layers(folder / "speech.ark"), settings.speech)
     if settings.format_version >= 3:
-        turn_detector = SpeechDetector(read_layers(folder / "turns.ark"))
+        overlap_detector = OverlapChangeDetector(read_layers(folder / "turns.ark"))
+    else:
+        overlap_detector = upgrade.overlap_detector(vad)
 
     @cache
-    def voices(narrow: bool) -> Voices:
+    def speaker_model(narrow: bool) -> SpeakerModel:
         parts = folder / ("narrow" if narrow else "wide")
         band = settings.narrow if narrow else settings.wide
         extractors = read_extractors(parts, FrontEnd(settings.mfcc, band.frames))
         embedder = FusedEmbedder(extractors, read_backend(parts / "ivector"))
-        backend = read_backend(parts)
-        return Voices(embedder, backend, extractors.front, extractors.ubm, band.diarization)
+        return SpeakerModel(embedder, read_backend(parts), extractors.front, extractors.ubm)
 
-    segmenter = BinsegSegmenter(detector, turn_detector, settings.pieces)
-    return Model(folder, settings, detector, turn_detector, segmenter, voices)
+    segmenter = BinsegSegmenter(vad, overlap_detector, settings.subsegments)
+    return Model(folder, settings, vad, overlap_detector, segmenter, speaker_model)
 
 
 def _read_settings(folder: Path) -> ModelSettings:
+    """A setting that the model lacks has the bundled model's value."""
     path = folder / "model.conf"
     if not path.is_file():
         raise BinshiftError(
             f"{folder}: not a model: it has no model.conf; the recipe writes exp/model"
         )
-    version = read_options([path]).get("format-version")
-    if version and version.text not in map(str, range(1, FORMAT_VERSION + 1)):
+    options, shipped = read_options([path]), read_options([BUNDLED / "model.conf"])
+    if (version := options.get("format-version")) is None:
+        raise BinshiftError(f"{path}: --format-version is missing")
+    if version.text not in map(str, range(1, FORMAT_VERSION + 1)):
         raise BinshiftError(f"{path}: is in format {version.text}, which needs a newer binshift")
-    return read_config(ModelSettings, path)
+    merged = upgrade.options(shipped) | upgrade.options(options)
+    # Until format 4 is settled, names that an earlier format has and today's lacks are passed over.
+    return build_config(ModelSettings, merged, str(path), strict=False)

@@ -1,27 +1,33 @@
-"""Who spoke when: speech → pieces → vectors → speakers → frames → turns."""
+"""Who spoke when: VAD → subsegments → embeddings → clustering → resegmentation → turns."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Floats, Ints, Mask, Spans, frames_in, lengths
-from binshift.clustering.conversation import SpeakerCount, group_pieces
-from binshift.clustering.space import Pieces
+from binshift.core.arrays import FRAME_RATE, Floats, Ints, Spans, frames_in, lengths
+from binshift.diarization.postprocessing import (
+    absorb_slivers,
+    bridge_pauses,
+    second_speakers,
+    to_turns,
+)
+from binshift.diarization.resegmentation import NOBODY, resegment
+from binshift.diarization.segmentation import Segmentation
+from binshift.diarization.speaker_clustering import (
+    Clustering,
+    SpeakerCount,
+    speaker_scores,
+)
+from binshift.diarization.subsegments import Subsegments, describe_subsegments
 from binshift.errors import BinshiftError
-from binshift.model import DiarizationSettings, Model, Voices
+from binshift.model import Model
 from binshift.recording import Recording
-from binshift.refinement.resegment import NOBODY, resegment
-from binshift.refinement.turns import absorb_slivers, bridge_pauses, second_speakers, to_turns
-from binshift.segmentation import Segmentation
 from binshift.turns import Turns
 
 __all__ = ["SpeakerCount", "diarize_recording"]
 
 _SHORTEST_SPEAKER = 20  # frames
-_PARTING_PAUSE = 30  # frames; after this long the next speaker is anyone's guess
-_OVERLAP_WORTH = 0.1  # of a frame of one voice, in a piece's length
-_START = np.arange(-4, 4)  # the frames in which a change counts for a piece
-_CLARITY = (-2, 6)  # log-odds of speech
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,7 @@ class Analysis:
     recording: Recording
     segmentation: Segmentation
     narrow: bool
-    pieces: Pieces
+    subsegments: Subsegments
     raw: Floats  # the pieces' embeddings before the backend
 
 
@@ -39,56 +45,63 @@ def diarize_recording(
     recording: Recording, model: Model, count: SpeakerCount = SpeakerCount()
 ) -> Turns:
     analysis = analyse(recording, model, count)
-    voices = model.voices(analysis.narrow)
-    return find_turns(analysis, voices, voices.settings, count)
+    return find_turns(analysis, model, label_subsegments(analysis, model, count), count)
 
 
 def analyse(recording: Recording, model: Model, count: SpeakerCount = SpeakerCount()) -> Analysis:
     segmentation = model.segmenter.segment(recording)
-    if count.minimum > max(1, len(segmentation.pieces)):
-        segmentation = replace(segmentation, pieces=_more_pieces(segmentation, count.minimum))
-    speech, spans = segmentation.speech, segmentation.pieces
+    if count.minimum > max(1, len(segmentation.subsegments)):
+        segmentation = replace(
+            segmentation, subsegments=_equal_subsegments(segmentation, count.minimum)
+        )
+    speech, spans = segmentation.speech, segmentation.subsegments
     narrow = model.is_narrow(recording.mfcc, speech)
-    voices = model.voices(narrow)
-    raw: Floats = np.empty((0, len(voices.backend.mean)))
+    speaker_model = model.speaker_model(narrow)
+    raw: Floats = np.empty((0, len(speaker_model.backend.mean)))
     if len(spans):
-        raw = voices.embedder.embed(recording, spans, speech & ~segmentation.overlap)
-    pieces = _describe(segmentation, voices.backend.normalise(raw), voices.settings.heard_seconds)
-    return Analysis(recording, segmentation, narrow, pieces, raw)
+        raw = speaker_model.embedder.embed(recording, spans, speech & ~segmentation.overlap)
+    vectors, heard = speaker_model.backend.normalise(raw), model.diarization(narrow).heard_seconds
+    subsegments = describe_subsegments(segmentation, vectors, heard)
+    return Analysis(recording, segmentation, narrow, subsegments, raw)
+
+
+def label_subsegments(
+    analysis: Analysis, model: Model, count: SpeakerCount = SpeakerCount()
+) -> Ints:
+    """A speaker for each subsegment, numbered from 0."""
+    if not len(analysis.raw):
+        return np.zeros(0, np.int64)
+    return model.clusterer(analysis.narrow)(analysis.subsegments, count)
 
 
 def find_turns(
-    analysis: Analysis, voices: Voices, settings: DiarizationSettings, count: SpeakerCount
+    analysis: Analysis,
+    model: Model,
+    labels: Ints,
+    count: SpeakerCount = SpeakerCount(),
+    names: Mapping[int, str] | None = None,
 ) -> Turns:
-    segmentation = analysis.segmentation
-    if not len(segmentation.pieces):
+    """Labels without an entry in `names` become speaker1, speaker2... in order of appearance."""
+    if not len(labels):
         return Turns()
-    grouping = group_pieces(analysis.pieces, settings.grouping, count, voices.backend.plda.between)
-    mfcc = analysis.recording.mfcc
-    frames = resegment(mfcc, segmentation, grouping, voices.front, voices.ubm, settings.resegment)
-    frames = _keep_count(absorb_slivers(frames), segmentation, grouping.labels, count)
+    segmentation, settings = analysis.segmentation, model.diarization(analysis.narrow)
+    clustering = Clustering(labels, speaker_scores(analysis.subsegments, labels, settings))
+    speaker_model = model.speaker_model(analysis.narrow)
+    frames = resegment(
+        analysis.recording.mfcc,
+        segmentation,
+        clustering,
+        speaker_model.front,
+        speaker_model.ubm,
+        settings.resegment,
+    )
+    frames = _keep_count(absorb_slivers(frames), segmentation, labels, count)
     frames = bridge_pauses(frames, settings.bridge)
-    return to_turns(frames, second_speakers(frames, segmentation.overlap, settings.overlap_reach))
+    second = second_speakers(frames, segmentation.overlap, settings.overlap_reach)
+    return to_turns(frames, second, names=names or {})
 
 
-def _describe(segmentation: Segmentation, vectors: Floats, heard_seconds: float) -> Pieces:
-    speech, spans, odds = segmentation.speech, segmentation.pieces, segmentation.odds
-
-    def total(values: Floats | Mask) -> Floats:
-        return np.diff(np.append(0.0, np.cumsum(values * speech, dtype=float))[spans])[:, 0]
-
-    spoken, changing, clarity = total(speech).clip(1), None, None
-    if odds:
-        changing = odds.changing.take(spans[:, :1] + _START, mode="clip").max(axis=1)
-        clarity = total(odds.speaking.clip(*_CLARITY)) / spoken
-        spoken -= (1 - _OVERLAP_WORTH) * total(segmentation.overlap)
-    pauses = spans[:, 0] - np.append(0, spans[:, 1])[:-1]
-    joined = np.interp(pauses, [0, _PARTING_PAUSE], [1, 0])
-    seconds = np.minimum(spoken / FRAME_RATE, heard_seconds)
-    return Pieces(vectors, seconds, joined, changing, clarity)
-
-
-def _more_pieces(segmentation: Segmentation, wanted: int) -> Spans:
+def _equal_subsegments(segmentation: Segmentation, wanted: int) -> Spans:
     """Equal shares of the speech, one for each speaker that was asked for."""
     spoken = np.flatnonzero(segmentation.speech)
     if len(spoken) < wanted * _SHORTEST_SPEAKER:
@@ -103,7 +116,7 @@ def _keep_count(
     """Give speakers their pieces back while resegmentation has left too few of them."""
     while len(present := np.setdiff1d(frames, NOBODY)) < count.minimum:
         lost = ~np.isin(labels, present)
-        speaker = np.bincount(labels[lost], lengths(segmentation.pieces[lost])).argmax()
-        own = frames_in(segmentation.pieces[labels == speaker])
+        speaker = np.bincount(labels[lost], lengths(segmentation.subsegments[lost])).argmax()
+        own = frames_in(segmentation.subsegments[labels == speaker])
         frames[own[segmentation.speech[own]]] = speaker
     return frames

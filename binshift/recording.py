@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from binshift.arrays import Floats
+from binshift.core.arrays import Floats
 
 
 @dataclass(frozen=True)

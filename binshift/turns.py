@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Ints
+from binshift.core.arrays import FRAME_RATE, Ints
 
 if TYPE_CHECKING:
     import pandas as pd

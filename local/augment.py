@@ -4,11 +4,11 @@
 from dataclasses import dataclass
 from itertools import product
 
+from binshift.core.seeding import generator
 from binshift.formats.datadir import DataDir, read_datadir, write_datadir, write_table
 from binshift.recipe import script
 from binshift.recipe.lists import read_sounds
-from binshift.seeding import generator
-from binshift.simulate.effects import random_effects, speed_prefix
+from binshift.training.simulation.effects import random_effects, speed_prefix
 
 
 @dataclass(frozen=True)

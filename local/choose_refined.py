@@ -6,10 +6,10 @@ from dataclasses import fields
 import pandas as pd
 
 from binshift.change.settings import RefineSettings, StreamSettings
+from binshift.change.sweep import best_threshold
 from binshift.formats.config import write_config
 from binshift.recipe import script
 from binshift.scoring.changes import ChangeScore
-from binshift.scoring.sweep import best_threshold
 
 
 def best_f(trials: pd.DataFrame) -> float:

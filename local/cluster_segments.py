@@ -8,9 +8,9 @@ from binshift.errors import BinshiftError
 from binshift.formats.config import write_config
 from binshift.recipe import script
 from binshift.recipe.clustering import Experiments
+from binshift.recipe.meanshift_systems import SYSTEMS
 from binshift.recipe.pools import SUFFIXES, ClusteringSettings
 from binshift.recipe.tables import write_tsv
-from binshift.recipe.talk import SYSTEMS
 
 
 def main() -> None:

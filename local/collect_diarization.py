@@ -7,7 +7,7 @@ from binshift.formats.rttm import read_rttm, write_rttm
 from binshift.recipe import script
 from binshift.recipe.ablation import STEPS
 from binshift.recipe.tables import write_tsv
-from binshift.recipe.tuning import outcome
+from binshift.training.tuning import outcome
 from binshift.turns import Turns
 
 

@@ -5,8 +5,9 @@ from dataclasses import asdict
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Floats, Ints
 from binshift.change.features import change_times
+from binshift.change.sweep import rates
+from binshift.core.arrays import FRAME_RATE, Floats, Ints
 from binshift.formats.rttm import read_rttm
 from binshift.recipe import script
 from binshift.recipe.changes import ExperimentSettings, read_decisions, read_references
@@ -19,7 +20,6 @@ from binshift.scoring.changes import (
     score_changes,
 )
 from binshift.scoring.significance import compare, resample_f
-from binshift.scoring.sweep import rates
 
 
 def measure(references: dict[str, Floats], decisions: dict[str, Ints]) -> dict[str, float]:

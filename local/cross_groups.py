@@ -1,11 +1,12 @@
 #!/usr/bin/env python
 """Tune K on one group of recordings and test the on-line algorithm on the others (Table 3)."""
 
-from binshift.arrays import FRAME_RATE, Floats
 from binshift.change.features import binseg_features, change_times
 from binshift.change.online import OnlineDetector, detect_online
 from binshift.change.statistics import STATISTICS
+from binshift.change.sweep import best_threshold, rates, sweep
 from binshift.change.tree import GainTree
+from binshift.core.arrays import FRAME_RATE, Floats
 from binshift.formats.archive import ScpTable
 from binshift.formats.datadir import read_datadir
 from binshift.recipe import script
@@ -18,7 +19,6 @@ from binshift.recipe.changes import (
 )
 from binshift.recipe.tables import write_tsv
 from binshift.scoring.changes import ChangeScore, score_changes
-from binshift.scoring.sweep import best_threshold, rates, sweep
 
 
 def main() -> None:

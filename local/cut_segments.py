@@ -8,6 +8,7 @@ Two more sets fill up the tuning pools that are larger than dev: `held` has trai
 from dataclasses import replace
 from pathlib import Path
 
+from binshift.core.seeding import generator
 from binshift.formats.datadir import (
     DataDir,
     Segment,
@@ -18,9 +19,13 @@ from binshift.formats.datadir import (
 )
 from binshift.recipe import script
 from binshift.recipe.lists import read_sounds
-from binshift.seeding import generator
-from binshift.simulate.effects import Effects, speed_prefix
-from binshift.simulate.segments import SegmentSettings, cut_segments, hold_back, telephone_call
+from binshift.training.simulation.effects import Effects, speed_prefix
+from binshift.training.simulation.segments import (
+    SegmentSettings,
+    cut_segments,
+    hold_back,
+    telephone_call,
+)
 
 
 def list_segments(folder: Path, settings: SegmentSettings, held: bool) -> DataDir:

@@ -3,11 +3,11 @@
 
 from collections import defaultdict
 
-from binshift.arrays import FRAME_RATE
 from binshift.change.features import binseg_features
 from binshift.change.online import OnlineDetector, detect_online
 from binshift.change.settings import ChangeSettings
 from binshift.change.statistics import STATISTICS
+from binshift.core.arrays import FRAME_RATE
 from binshift.formats.config import read_config
 from binshift.recipe import script
 from binshift.recipe.changes import ExperimentSettings, read_features, write_decisions

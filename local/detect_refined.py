@@ -3,13 +3,13 @@
 
 from dataclasses import asdict
 
-from binshift.arrays import Ints
 from binshift.change.binseg import detect_changes
+from binshift.change.classifier import read_classifier
 from binshift.change.features import binseg_features, change_times
-from binshift.change.judge import read_judge
 from binshift.change.refine import refined_tree
 from binshift.change.settings import ChangeSettings, RefineSettings, StreamSettings
 from binshift.change.statistics import maximum_likelihood
+from binshift.core.arrays import Ints
 from binshift.formats.config import read_config
 from binshift.model import load_model
 from binshift.recipe import script
@@ -28,7 +28,7 @@ from binshift.scoring.der import score_recording
 def main() -> None:
     args = script.parser(__doc__, "data", "exp", jobs=True).parse_args()
     tuned = args.exp / "tuned"
-    model, judge = load_model(args.exp / "model_parts"), read_judge(tuned)
+    model, judge = load_model(args.exp / "model_parts"), read_classifier(tuned)
     plain = read_config(ChangeSettings, tuned / "change.conf")
     refine = read_config(RefineSettings, tuned / "refine.conf")
     stream = read_config(StreamSettings, tuned / "stream.conf")

@@ -7,11 +7,17 @@ each row of the table of steps. With --embedder there is only `accurate`.
 
 from collections.abc import Iterator
 
-from binshift.api import open_model
+from binshift.api.models import open_model
 from binshift.embedding.embedder import FusedEmbedder
 from binshift.errors import BinshiftError
 from binshift.formats.rttm import write_rttm
-from binshift.pipeline import SpeakerCount, analyse, diarize_recording, find_turns
+from binshift.pipeline import (
+    SpeakerCount,
+    analyse,
+    diarize_recording,
+    find_turns,
+    label_subsegments,
+)
 from binshift.recipe import script
 from binshift.recipe.ablation import turns_by_step
 from binshift.recipe.conversations import Conversation, conversations
@@ -20,9 +26,9 @@ from binshift.turns import Turns
 
 def systems(talk: Conversation) -> Iterator[tuple[str, Turns]]:
     analysis = analyse(talk.recording, talk.model)
-    voices = talk.model.voices(analysis.narrow)
-    turns = find_turns(analysis, voices, voices.settings, SpeakerCount())
-    if not isinstance(voices.embedder, FusedEmbedder):
+    speaker_model = talk.model.speaker_model(analysis.narrow)
+    turns = find_turns(analysis, talk.model, label_subsegments(analysis, talk.model))
+    if not isinstance(speaker_model.embedder, FusedEmbedder):
         yield "accurate", turns
         return
     yield "default", turns
@@ -32,8 +38,8 @@ def systems(talk: Conversation) -> Iterator[tuple[str, Turns]]:
     except BinshiftError as error:
         print(f"{talk.name}: {error}; count_given has the default's turns")
     yield "count_given", turns
-    ivector_dim = len(voices.embedder.ivector_backend.plda.psi)
-    for step, turns in enumerate(turns_by_step(analysis, voices, ivector_dim)):
+    ivector_dim = len(speaker_model.embedder.ivector_backend.plda.psi)
+    for step, turns in enumerate(turns_by_step(analysis, talk.model, ivector_dim)):
         yield f"step{step}", turns
 
 

@@ -24,7 +24,7 @@ def main() -> None:
     if args.model:
         model = load_accurate(load_model(args.model), args.embedder)
         narrow = args.dir.name.endswith("_phone")
-        embedder, features = model.voices(narrow).embedder, model.settings.mfcc
+        embedder, features = model.speaker_model(narrow).embedder, model.settings.mfcc
     else:
         embedder, features = open_embedder(args.embedder), MfccSettings()
     reader, num_frames = UtteranceReader(args.dir), {}

@@ -5,25 +5,26 @@ import shutil
 from dataclasses import replace
 from typing import get_type_hints
 
+from binshift.activity.detectors import SpeechSettings
+from binshift.diarization.segmentation import SubsegmentSettings
+from binshift.diarization.settings import DiarizationSettings
 from binshift.features.mfcc import MfccSettings
 from binshift.formats.config import read_config, write_config
-from binshift.model import FORMAT_VERSION, BandSettings, DiarizationSettings, ModelSettings
+from binshift.model import FORMAT_VERSION, BandModelSettings, ModelSettings
 from binshift.recipe import script
 from binshift.recipe.training import BANDS, front_end
-from binshift.segmentation import PieceSettings
-from binshift.speech.detector import SpeechSettings
 
 
 def untuned_settings() -> ModelSettings:
     diarization = script.settings("diarization", DiarizationSettings)
-    wide, narrow = (BandSettings(front_end(band).band, diarization) for band in BANDS)
+    wide, narrow = (BandModelSettings(front_end(band).band, diarization) for band in BANDS)
     return ModelSettings(
         FORMAT_VERSION,
         wide,
         narrow,
         mfcc=script.settings("mfcc", MfccSettings),
         speech=script.settings("speech", SpeechSettings),
-        pieces=script.settings("pieces", PieceSettings),
+        subsegments=script.settings("subsegments", SubsegmentSettings),
     )
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints
+from binshift.core.arrays import Floats, Ints
 from binshift.embedding.embedder import Extractors, spoken_frames
 from binshift.embedding.storage import read_extractors
 from binshift.formats.archive import ArchiveWriter, ScpTable
@@ -27,10 +27,12 @@ class Segment(NamedTuple):
     spoken: Ints
 
 
-def short_segments(pieces: list[training.Piece], speakers: dict[str, str]) -> list[Segment]:
+def short_segments(
+    subsegments: list[training.Subsegment], speakers: dict[str, str]
+) -> list[Segment]:
     return [
         Segment(f"{p.utterance}-{p.spoken[0]:06d}", speakers[p.utterance], p.mfcc, p.spoken)
-        for p in pieces
+        for p in subsegments
     ]
 
 
@@ -81,14 +83,17 @@ def main() -> None:
     for band in training.BANDS:
         extractors = read_extractors(args.exp / "model_parts" / band, training.front_end(band))
         out = args.exp / "ivectors" / band
-        short = (short_segments(pieces, speech.speakers) for pieces in speech.stream(band, args))
+        short = (
+            short_segments(subsegments, speech.speakers)
+            for subsegments in speech.stream(band, args)
+        )
         extract(short, extractors, out / "train_short", args.job)
         long = (
             long_segments(
-                short_segments(pieces, speech.speakers),
-                [speech.channels[p.utterance] for p in pieces],
+                short_segments(subsegments, speech.speakers),
+                [speech.channels[p.utterance] for p in subsegments],
             )
-            for pieces in speech.stream(band, args)
+            for subsegments in speech.stream(band, args)
         )
         extract(long, extractors, out / "train_long", args.job)
         for folder in args.sets:

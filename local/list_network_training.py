@@ -7,6 +7,7 @@ A network is slow and its backend small, so these are a sample of DATA/train_aug
 from dataclasses import dataclass
 from pathlib import Path
 
+from binshift.core.seeding import generator
 from binshift.formats.datadir import (
     DataDir,
     Segment,
@@ -17,9 +18,8 @@ from binshift.formats.datadir import (
 from binshift.formats.table import write_table
 from binshift.recipe import script
 from binshift.recipe.lists import read_effects
-from binshift.seeding import generator
-from binshift.simulate.effects import Effects
-from binshift.simulate.segments import SegmentSettings, cut_segments
+from binshift.training.simulation.effects import Effects
+from binshift.training.simulation.segments import SegmentSettings, cut_segments
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 #!/usr/bin/env python
 """Gather the jobs' spliced records into a data directory."""
 
-from binshift.corpora.ownership import SPLICED, needs_splicing, writing_lists
 from binshift.formats.datadir import DataDir, write_datadir
 from binshift.formats.rttm import read_rttm, write_rttm
 from binshift.recipe import script
+from binshift.recipe.corpora.ownership import SPLICED, needs_splicing, writing_lists
 
 
 def main() -> None:

@@ -6,11 +6,11 @@ e.g.: local/prepare_conversations.py --rttm voxconverse/test audio data/conv_vox
 
 from pathlib import Path
 
-from binshift.corpora import ownership
-from binshift.corpora.conversations import conversation_lists
-from binshift.corpora.lists import audio_files
 from binshift.errors import BinshiftError
 from binshift.recipe import script
+from binshift.recipe.corpora import ownership
+from binshift.recipe.corpora.conversations import conversation_lists
+from binshift.recipe.corpora.lists import audio_files
 
 
 def main() -> None:

@@ -3,11 +3,11 @@
 
 import sys
 
-from binshift.corpora import ownership
-from binshift.corpora.prepare import CorpusSettings, check_data, prepare_data
 from binshift.errors import BinshiftError
 from binshift.formats.datadir import read_datadir
 from binshift.recipe import script
+from binshift.recipe.corpora import ownership
+from binshift.recipe.corpora.prepare import CorpusSettings, check_data, prepare_data
 
 
 def main() -> None:

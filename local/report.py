@@ -3,9 +3,9 @@
 
 from binshift.errors import BinshiftError
 from binshift.recipe import script
-from binshift.report import change, clustering, diarization, stages
-from binshift.report.publish import publish
-from binshift.report.section import Report
+from binshift.recipe.report import change, clustering, diarization, stages
+from binshift.recipe.report.publish import publish
+from binshift.recipe.report.section import Report
 
 SYNTHETIC = (
     "**These results are synthetic: do not quote them.** The voices were generated to show that "

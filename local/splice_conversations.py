@@ -11,15 +11,19 @@ from pathlib import Path
 
 import numpy as np
 
-from binshift.arrays import SAMPLE_RATE, Floats
-from binshift.corpora.ownership import SPLICED, needs_splicing, writing_lists
+from binshift.core.arrays import SAMPLE_RATE, Floats
+from binshift.core.seeding import generator
 from binshift.formats.audio import write_wav
 from binshift.formats.datadir import DataDir, read_datadir, read_utterance, write_datadir
 from binshift.formats.rttm import read_rttm, write_rttm
 from binshift.recipe import script
+from binshift.recipe.corpora.ownership import SPLICED, needs_splicing, writing_lists
 from binshift.recipe.lists import read_sounds
-from binshift.seeding import generator
-from binshift.simulate.conversation import CONDITIONS, ConversationSettings, splice_conversation
+from binshift.training.simulation.conversation import (
+    CONDITIONS,
+    ConversationSettings,
+    splice_conversation,
+)
 from binshift.turns import Turns
 
 # Each set: its speakers, the word in its recordings' names, and its settings.

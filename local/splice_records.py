@@ -1,14 +1,14 @@
 #!/usr/bin/env python
 """Splice this job's records from the trimmed utterances, and write their audio and turns."""
 
+from binshift.core.seeding import generator
 from binshift.errors import BinshiftError
 from binshift.formats.archive import ScpTable
 from binshift.formats.audio import write_wav
 from binshift.formats.datadir import read_datadir, utterances_by_speaker
 from binshift.formats.rttm import write_rttm
 from binshift.recipe import script
-from binshift.seeding import generator
-from binshift.simulate.records import RecordSettings, splice_record
+from binshift.training.simulation.records import RecordSettings, splice_record
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 
 from binshift.change.settings import ChangeSettings
 from binshift.change.statistics import STATISTICS
+from binshift.change.sweep import best_threshold, rates, sweep
 from binshift.formats.config import write_config
 from binshift.recipe import script
 from binshift.recipe.changes import (
@@ -13,7 +14,6 @@ from binshift.recipe.changes import (
     write_decisions,
 )
 from binshift.recipe.tables import write_tsv
-from binshift.scoring.sweep import best_threshold, rates, sweep
 
 
 def main() -> None:

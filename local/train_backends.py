@@ -5,14 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from binshift.arrays import Floats
-from binshift.embedding.backend import Backend, Backends, train_backend
+from binshift.core.arrays import Floats
+from binshift.embedding.backend import Backend
 from binshift.embedding.embedder import fuse
 from binshift.embedding.storage import write_backend
 from binshift.formats.archive import read_scp, write_ark
 from binshift.formats.table import read_table
 from binshift.recipe import script
 from binshift.recipe.training import BANDS
+from binshift.training.backend import Backends, train_backend
 
 
 def read_matrix(path: Path) -> Floats:

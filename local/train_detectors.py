@@ -4,7 +4,9 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from binshift.arrays import SAMPLE_RATE, Floats, Ints, Mask
+from binshift.activity.inputs import half_steps
+from binshift.core.arrays import SAMPLE_RATE, Floats, Ints, Mask
+from binshift.core.seeding import generator
 from binshift.features.mfcc import MfccSettings, mfcc
 from binshift.formats.archive import read_scp
 from binshift.formats.rttm import read_rttm
@@ -12,11 +14,9 @@ from binshift.neural.storage import write_layers
 from binshift.recipe import script
 from binshift.recipe.lists import read_sounds
 from binshift.recipe.training import last_model
-from binshift.seeding import generator
-from binshift.simulate.conversation import random_event
-from binshift.speech.examples import bent_sounds, collect_examples, frame_targets
-from binshift.speech.inputs import half_steps
-from binshift.speech.training import Batch, DetectorTraining, train_detector
+from binshift.training.detector import Batch, DetectorTraining, train_detector
+from binshift.training.detector_examples import bent_sounds, collect_examples, frame_targets
+from binshift.training.simulation.conversation import random_event
 from binshift.turns import Turns
 
 # Each detector's conversations, and the columns of `frame_targets` that it learns.

@@ -8,7 +8,6 @@ import numpy as np
 
 from binshift.accurate.embedder import open_embedder
 from binshift.accurate.load import AccurateSettings, load_accurate
-from binshift.embedding.backend import BackendSettings, train_backend
 from binshift.embedding.storage import write_backend
 from binshift.formats.archive import read_scp, write_ark
 from binshift.formats.config import write_config
@@ -16,6 +15,7 @@ from binshift.formats.table import read_table
 from binshift.model import load_model
 from binshift.recipe import script
 from binshift.recipe.training import BANDS
+from binshift.training.backend import BackendSettings, train_backend
 
 
 def main() -> None:
@@ -33,7 +33,7 @@ def main() -> None:
     write_ark(args.trained / "signature.ark", {"signature": signature})
     model = load_accurate(load_model(args.trained.parents[1]), args.embedder)
     for band in BANDS:
-        write_backend(args.joined / band, model.voices(band == "narrow").backend)
+        write_backend(args.joined / band, model.speaker_model(band == "narrow").backend)
 
 
 if __name__ == "__main__":

@@ -5,22 +5,22 @@ from pathlib import Path
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Floats
+from binshift.core.arrays import FRAME_RATE, Floats
+from binshift.core.seeding import generator
 from binshift.embedding.storage import write_network
-from binshift.embedding.xvector_training import NetworkTraining, train_network
 from binshift.formats.archive import read_scp
 from binshift.formats.rttm import read_rttm
 from binshift.recipe import script, training
-from binshift.seeding import generator
+from binshift.training.xvector import NetworkTraining, train_network
 from binshift.turns import Turns
 
 
 def read_voices(data: Path, band: str, hours: float) -> list[Floats]:
     """Each speaker's clean spectra. A noisy copy's one room and noise would give them away."""
     speech, voices = training.TrainingSpeech(data), dict[str, list[Floats]]()
-    for piece in speech.sample(band, round(hours * 3600 * FRAME_RATE), clean=True):
-        spectra = piece.front.spectra(piece.mfcc, piece.spoken).astype(np.float16)
-        voices.setdefault(speech.speakers[piece.utterance], []).append(spectra)
+    for subsegment in speech.sample(band, round(hours * 3600 * FRAME_RATE), clean=True):
+        spectra = subsegment.front.spectra(subsegment.mfcc, subsegment.spoken).astype(np.float16)
+        voices.setdefault(speech.speakers[subsegment.utterance], []).append(spectra)
     return [np.concatenate(voices.pop(speaker)) for speaker in sorted(voices)]
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from binshift.embedding import ubm
+from binshift.core.seeding import generator
 from binshift.embedding.storage import read_ubm, write_ubm
+from binshift.embedding.ubm import Ubm
 from binshift.formats.atomic import write_text
 from binshift.recipe import script, training
-from binshift.seeding import generator
+from binshift.training import ubm
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,10 @@ class UbmSettings:
     sharpness: float
 
 
-def start(speech: training.TrainingSpeech, band: str, settings: UbmSettings) -> ubm.Ubm:
+def start(speech: training.TrainingSpeech, band: str, settings: UbmSettings) -> Ubm:
     """Many quick iterations on a sample that fits in memory, as Kaldi starts its UBM."""
-    pieces = speech.sample(band, settings.start_frames)
-    frames = np.concatenate([piece.frames() for piece in pieces])
+    subsegments = speech.sample(band, settings.start_frames)
+    frames = np.concatenate([subsegment.frames() for subsegment in subsegments])
     model = ubm.initial_ubm(frames, settings.components, generator("ubm", band))
     for _ in range(settings.start_iterations):
         model = ubm.update(model, ubm.accumulate(model, frames))
@@ -43,8 +44,10 @@ def main() -> None:
         elif args.action == "accumulate":
             model = read_ubm(folder)
             sums = (
-                ubm.accumulate(model, np.concatenate([piece.frames() for piece in pieces]))
-                for pieces in speech.stream(band, args, settings.every)
+                ubm.accumulate(
+                    model, np.concatenate([subsegment.frames() for subsegment in subsegments])
+                )
+                for subsegments in speech.stream(band, args, settings.every)
             )
             training.write_job_sums(sums, stem, args)
         else:

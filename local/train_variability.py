@@ -3,11 +3,11 @@
 
 from dataclasses import dataclass
 
-from binshift.embedding import ivector
+from binshift.core.seeding import generator
 from binshift.embedding.storage import read_ubm, read_variability, write_variability
 from binshift.formats.atomic import write_text
 from binshift.recipe import script, training
-from binshift.seeding import generator
+from binshift.training import ivector
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ def main() -> None:
         elif args.action == "accumulate":
             model = read_variability(folder, ubm)
             sums = (
-                ivector.accumulate(model, training.statistics(ubm, pieces))
-                for pieces in speech.stream(band, args, settings.every)
+                ivector.accumulate(model, training.statistics(ubm, subsegments))
+                for subsegments in speech.stream(band, args, settings.every)
             )
             training.write_job_sums(sums, stem, args)
         else:

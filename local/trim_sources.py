@@ -1,12 +1,12 @@
 #!/usr/bin/env python
 """Decode the utterances that records are spliced from, once, without their edge silence."""
 
-from binshift.arrays import SAMPLE_RATE
+from binshift.core.arrays import SAMPLE_RATE
+from binshift.core.seeding import generator
 from binshift.formats.archive import ArchiveWriter
 from binshift.formats.datadir import read_datadir, read_utterance
 from binshift.recipe import script
-from binshift.seeding import generator
-from binshift.simulate.records import RecordSettings, trim_silence
+from binshift.training.simulation.records import RecordSettings, trim_silence
 
 
 def main() -> None:

@@ -3,8 +3,8 @@
 
 from dataclasses import asdict
 
+from binshift.change.classifier import read_classifier
 from binshift.change.features import change_times
-from binshift.change.judge import read_judge
 from binshift.change.refine import THRESHOLDS, refined_tree
 from binshift.model import load_model
 from binshift.recipe import script
@@ -26,7 +26,7 @@ from binshift.scoring.der import score_recording
 def main() -> None:
     args = script.parser(__doc__, "data", "exp", jobs=True).parse_args()
     settings = script.settings("refine", RefiningSettings)
-    model, judge = load_model(args.exp / "model_parts"), read_judge(args.exp / "tuned")
+    model, judge = load_model(args.exp / "model_parts"), read_classifier(args.exp / "tuned")
 
     def recordings(portion: Portion) -> list[tuple[str, Labelled]]:
         found = []

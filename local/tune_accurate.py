@@ -1,12 +1,12 @@
 #!/usr/bin/env python
 """Tune --accurate for this job's band on dev conversations, into OUT/BAND.conf."""
 
-from binshift.api import open_model
+from binshift.api.models import open_model
 from binshift.formats.config import write_config
 from binshift.recipe import script
 from binshift.recipe.conversations import tuning_examples
 from binshift.recipe.training import BANDS
-from binshift.recipe.tuning import TuningSettings, tune
+from binshift.training.tuning import TuningSettings, tune
 
 
 def main() -> None:
@@ -17,9 +17,8 @@ def main() -> None:
     model = open_model(args.model, embedder=args.embedder)
     tuning = script.settings("tuning", TuningSettings)
     for band in script.share(BANDS, args):
-        voices = model.voices(band == "narrow")
         examples = tuning_examples(args.data, model, band == "narrow", args.every)
-        write_config(args.out / f"{band}.conf", tune(examples, voices, voices.settings, tuning))
+        write_config(args.out / f"{band}.conf", tune(examples, model, band == "narrow", tuning))
 
 
 if __name__ == "__main__":

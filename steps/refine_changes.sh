@@ -12,7 +12,7 @@ data=$1 exp=$2
 dir=$exp/refine
 
 rm -rf "$dir" "$exp"/changes/{refined,stream,conversations.*}
-$cmd JOB=1:1 "$dir/log/train.JOB.log" local/train_judge.py "$data" "$exp"
+$cmd JOB=1:1 "$dir/log/train.JOB.log" local/train_change_classifier.py "$data" "$exp"
 $cmd JOB=1:"$nj" "$dir/log/try.JOB.log" local/try_refined.py --job JOB --nj "$nj" "$data" "$exp"
 local/choose_refined.py "$exp"
 $cmd JOB=1:"$nj" "$dir/log/detect.JOB.log" \

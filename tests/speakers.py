@@ -3,7 +3,7 @@
 import numpy as np
 
 from binshift.formats.audio import read_audio
-from binshift.simulate.voices import random_voice, speak
+from binshift.training.simulation.voices import random_voice, speak
 
 
 def generated_talk():

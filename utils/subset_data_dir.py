@@ -8,12 +8,12 @@ e.g.: utils/subset_data_dir.py --count 50 data/all data/dev
 from pathlib import Path
 from typing import get_args
 
+from binshift.core.seeding import generator
 from binshift.errors import BinshiftError
 from binshift.formats.datadir_files import Keyed
 from binshift.formats.datadir_tools import owners, read_tables, subset, write_tables
 from binshift.formats.table import read_rows
 from binshift.recipe import script
-from binshift.seeding import generator
 
 
 def main() -> None:

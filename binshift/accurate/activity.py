@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from binshift.accurate.network import Network
-from binshift.arrays import Floats, Ints
 from binshift.clustering.viterbi import viterbi
+from binshift.core.arrays import Floats, Ints
 from binshift.features.spectrum import STEP, WINDOW
 
 DEFAULT_SEGMENTER = "onnx-community/pyannote-segmentation-3.0/onnx/model.onnx"

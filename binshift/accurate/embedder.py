@@ -6,7 +6,7 @@ import numpy as np
 
 from binshift.accurate.fbank import THREE_D_SPEAKER, WESPEAKER, fbank
 from binshift.accurate.network import Network
-from binshift.arrays import Floats, Mask, Spans
+from binshift.core.arrays import Floats, Mask, Spans
 from binshift.embedding.embedder import spoken_frames
 from binshift.features.spectrum import STEP, WINDOW
 from binshift.recording import Recording

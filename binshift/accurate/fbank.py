@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from binshift.arrays import SAMPLE_RATE, Floats
+from binshift.core.arrays import SAMPLE_RATE, Floats
 from binshift.features.spectrum import FFT_SIZE, STEP, WINDOW, filter_energies
 
 _LOW_FREQ = 20

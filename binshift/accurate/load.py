@@ -9,13 +9,15 @@ from pathlib import Path
 
 from binshift.accurate.activity import open_segmenter
 from binshift.accurate.embedder import NetworkEmbedder, open_embedder
-from binshift.accurate.joined import JoinedEmbedder, Remembering
-from binshift.accurate.stretches import NetworkSegmenter, StretchSettings
-from binshift.clustering.settings import PoolSettings
+from binshift.accurate.fusion import JoinedEmbedder, Remembering
+from binshift.accurate.segmenter import NetworkSegmenter, SegmenterSettings
+from binshift.diarization.settings import DiarizationSettings
+from binshift.embedding.speaker_model import SpeakerModel
 from binshift.embedding.storage import read_backend, read_entries
 from binshift.errors import BinshiftError
 from binshift.formats.config import read_config
-from binshift.model import BUNDLED, DiarizationSettings, Model, Voices
+from binshift.model import BUNDLED, Model
+from binshift.speakers.settings import PoolSettings
 
 _SAME_WEIGHTS = 0.995  # the least cosine between the signatures of two exports
 
@@ -24,7 +26,7 @@ _SAME_WEIGHTS = 0.995  # the least cosine between the signatures of two exports
 class AccurateSettings:
     heard_frames: int = 250  # the most of a stretch that the network embeds
     network_share: float = 0.6  # of the cosine between two joined vectors
-    stretches: StretchSettings = StretchSettings()
+    stretches: SegmenterSettings = SegmenterSettings()
     wide: DiarizationSettings = DiarizationSettings()
     narrow: DiarizationSettings = DiarizationSettings()
     pool: PoolSettings = PoolSettings()
@@ -42,19 +44,21 @@ def load_accurate(model: Model, embedder: str | None = None, segmenter: str | No
     shared = Remembering(replace(network, max_frames=settings.heard_frames))
 
     @cache
-    def voices(narrow: bool) -> Voices:
+    def speaker_model(narrow: bool) -> SpeakerModel:
         band = "narrow" if narrow else "wide"
-        default, backend = model.voices(narrow), read_backend(trained / band)
+        default, backend = model.speaker_model(narrow), read_backend(trained / band)
         parts = (shared, backend), (default.embedder, default.backend)
         joined = JoinedEmbedder(parts, settings.network_share)
-        diarization = settings.narrow if narrow else settings.wide
-        return replace(default, embedder=joined, backend=joined.backend(), settings=diarization)
+        return replace(default, embedder=joined, backend=joined.backend())
 
+    model_with_settings = model.with_diarization(False, settings.wide).with_diarization(
+        True, settings.narrow
+    )
     return replace(
         model,
-        settings=replace(model.settings, pool=settings.pool),
+        settings=replace(model_with_settings.settings, pool=settings.pool),
         segmenter=NetworkSegmenter(open_segmenter(segmenter), model, settings.stretches),
-        voices=voices,
+        speaker_model=speaker_model,
         needs_samples=True,
     )
 

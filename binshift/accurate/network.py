@@ -3,7 +3,7 @@
 import os
 
 from binshift.accurate.hub import MISSING_EXTRA, locate
-from binshift.arrays import Floats
+from binshift.core.arrays import Floats
 from binshift.errors import BinshiftError
 
 

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Floats, Ints
 from binshift.change.scan import Scanner
 from binshift.change.statistics import Statistic
 from binshift.change.tree import NODE, GainTree
 from binshift.change.windows import in_windows
+from binshift.core.arrays import FRAME_RATE, Floats, Ints
 
 MIN_LENGTH = 13  # the paper's d < t < T − d
 WINDOW = 11 * 60 * FRAME_RATE  # holds the paper's ten-minute records whole

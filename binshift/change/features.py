@@ -1,6 +1,6 @@
 """What BinSeg reads, and where its frames lie in time."""
 
-from binshift.arrays import FRAME_RATE, Floats, Ints
+from binshift.core.arrays import FRAME_RATE, Floats, Ints
 
 _OFFSET = 0.75  # frame t is centred on t + 1.25 steps, so this lies between it and the one before
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binshift.arrays import Floats
 from binshift.change.binseg import MIN_LENGTH, WINDOW, detect_changes
 from binshift.change.scan import Scanner
 from binshift.change.statistics import Statistic
+from binshift.core.arrays import Floats
 
 
 class Decision(NamedTuple):

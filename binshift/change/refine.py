@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Floats, Ints
 from binshift.change.binseg import WINDOW
-from binshift.change.cues import Cues
-from binshift.change.judge import Judge
+from binshift.change.boundary_features import BoundaryFeatures
+from binshift.change.classifier import ChangeClassifier
 from binshift.change.scan import best_split
 from binshift.change.speech import SHORTEST_PIECE, Speech, find_speech, propose
 from binshift.change.tree import NODE, GainTree
 from binshift.change.windows import in_windows
+from binshift.core.arrays import FRAME_RATE, Floats, Ints
 from binshift.features.bandwidth import is_narrow
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ _REACH = 30
 Weigh = Callable[[Ints, Ints], Floats]
 
 
-def refined_tree(mfcc: Floats, model: Model, judge: Judge) -> GainTree:
+def refined_tree(mfcc: Floats, model: Model, judge: ChangeClassifier) -> GainTree:
     """A tree like BinSeg's, whose gains are log-odds."""
 
     def find_nodes(start: int, end: int) -> np.ndarray:
@@ -47,12 +47,14 @@ def refined_tree(mfcc: Floats, model: Model, judge: Judge) -> GainTree:
     return GainTree(in_windows(find_nodes, len(mfcc), WINDOW, SHORTEST_PIECE), THRESHOLDS[0])
 
 
-def listen(mfcc: Floats, model: Model) -> Cues | None:
+def listen(mfcc: Floats, model: Model) -> BoundaryFeatures | None:
     """None if there is too little speech for a change."""
     speech = find_speech(mfcc, model.detector)
     if len(speech) < SHORTEST_PIECE:
         return None
-    return Cues(speech, model.voices(is_narrow(speech.mfcc[::10], model.settings.mfcc)))
+    return BoundaryFeatures(
+        speech, model.speaker_model(is_narrow(speech.mfcc[::10], model.settings.mfcc))
+    )
 
 
 def prune(speech: Speech, weigh: Weigh) -> np.ndarray:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binshift.arrays import Floats
-from binshift.jit import kernel
+from binshift.core.arrays import Floats
+from binshift.core.jit import kernel
 
 RIDGE = 1e-3  # added to each scatter matrix, which digital silence would make singular
 _GRID = 16  # frames between the stored moments that lanes start from

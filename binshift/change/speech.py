@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Floats, Ints
+from binshift.activity.detectors import Vad, decide
 from binshift.change.binseg import detect_changes
 from binshift.change.statistics import maximum_likelihood
-from binshift.speech.detector import SpeechDetector, decide
+from binshift.core.arrays import FRAME_RATE, Floats, Ints
 
 SHORTEST_PIECE = 40  # frames
 CEPSTRA = 13  # from c0: on speech alone the level helps
@@ -45,7 +45,7 @@ class Speech:
         return self.frames[positions] - self.pauses(positions) // 2
 
 
-def find_speech(mfcc: Floats, detector: SpeechDetector, first_frame: int = 0) -> Speech:
+def find_speech(mfcc: Floats, detector: Vad, first_frame: int = 0) -> Speech:
     probabilities = detector.probabilities(mfcc)
     frames = np.flatnonzero(decide(probabilities, detector.settings))
     return Speech(first_frame + frames, mfcc[frames], probabilities[frames])

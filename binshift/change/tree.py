@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints
+from binshift.core.arrays import Floats, Ints
 from binshift.errors import BinshiftError
 
 _FIELDS = [

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE
+from binshift.core.arrays import FRAME_RATE
 
 _SEAM = FRAME_RATE  # changes of two windows that lie this close are the same change
 

@@ -35,7 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from binshift import clips  # after the arguments are known to be good: it is slow
+    from binshift.api import (
+        clustering as clips,  # after the arguments are known to be good: it is slow
+    )
 
     for_audio = any((args.model, args.accurate, args.embedder, args.segmenter, args.channel))
     if clips.are_embeddings(args.inputs, args.plda, args.threshold, for_audio):

@@ -25,15 +25,15 @@ from binshift.formats.export import FORMATS
 from binshift.turns import Turns
 
 if TYPE_CHECKING:
-    from binshift.clustering.linking import VoicePrints
     from binshift.model import Model
+    from binshift.speakers.linking import SpeakerEmbeddings
 
 
 @dataclass(frozen=True)
 class Diarization:
     duration: float
     tracks: list[Turns]  # one, or one for each channel
-    prints: list[VoicePrints]  # a track's voices, for --link
+    prints: list[SpeakerEmbeddings]  # a track's voices, for --link
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -80,7 +80,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     # Imported here so that --help and mistyped options needn't wait for numba.
-    from binshift.api import diarize_tracks, speaker_count
+    from binshift.api.diarization import diarize_tracks, speaker_count
     from binshift.formats.audio_names import find_audio, recording_ids
 
     count = speaker_count(args.num_speakers, args.min_speakers, args.max_speakers, args.channel)
@@ -94,9 +94,9 @@ def run(args: argparse.Namespace) -> int:
             tracks = diarize_tracks(path, model, count, args.channel, progress=progress)
         prints = []
         if args.link:
-            from binshift.clustering.linking import voice_prints
+            from binshift.speakers.linking import speaker_embeddings
 
-            prints = [voice_prints(recording, turns, model) for recording, turns in tracks]
+            prints = [speaker_embeddings(recording, turns, model) for recording, turns in tracks]
         return Diarization(tracks[0][0].duration, [turns for _, turns in tracks], prints)
 
     results = run_batch(work, paths, args.jobs)
@@ -111,7 +111,7 @@ def link(
     results: Iterable[tuple[str, Diarization]], model: Model
 ) -> Iterator[tuple[str, Diarization]]:
     """The same results with labels that hold across them."""
-    from binshift.clustering.linking import link_speakers
+    from binshift.speakers.linking import link_speakers
 
     results = list(results)
     labels = iter(link_speakers([one for _, result in results for one in result.prints], model))

@@ -43,7 +43,7 @@ class Output:
         if not self._folder:
             self._print(name, turns, duration)
         if self._summary:
-            from binshift.report.speaking import format_speaking_time
+            from binshift.views.speaking import format_speaking_time
 
             print(format_speaking_time(name, turns, duration), end="", file=sys.stderr)
         try:
@@ -81,7 +81,7 @@ class Output:
             text = self._transcript.labelled(turns)
             write_text(self._folder / f"{name}.speakers{self._transcript.suffix}", text)
         if self._plot is not None:
-            from binshift.report.timeline import save_timeline
+            from binshift.views.timeline import save_timeline
 
             save_timeline(
                 self._plot or Path(self._folder or "", f"{name}.png"), name, turns, duration
@@ -89,7 +89,7 @@ class Output:
 
 
 def _check_picture_name(name: str) -> None:
-    from binshift.report.timeline import PICTURE_SUFFIXES
+    from binshift.views.timeline import PICTURE_SUFFIXES
 
     if Path(name).suffix.lower() not in PICTURE_SUFFIXES:
         kinds = ", ".join(PICTURE_SUFFIXES)

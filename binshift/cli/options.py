@@ -33,7 +33,7 @@ def add_model_options(parser: argparse.ArgumentParser, accurate: bool = True) ->
 
 
 def load_chosen_model(args: argparse.Namespace) -> Model:
-    from binshift.api import open_model  # after the arguments are known to be good: it is slow
+    from binshift.api.models import open_model
 
     return open_model(args.model, args.accurate, args.embedder, args.segmenter)
 

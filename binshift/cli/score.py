@@ -18,8 +18,8 @@ from binshift.errors import BinshiftError
 from binshift.formats.nist import parse_seconds, read_collection
 from binshift.formats.rttm import read_rttm
 from binshift.formats.uem import read_uem
-from binshift.report.columns import format_columns
 from binshift.scoring.evaluation import Score, evaluate_all, pool
+from binshift.views.columns import format_columns
 
 _NAMES_SHOWN = 5
 _HEADER = (

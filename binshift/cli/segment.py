@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from binshift.segmenting import segment  # --help needn't wait for numba
+    from binshift.api.changes import segment  # --help needn't wait for numba
 
     names = ("log_odds", "statistic", "threshold", "online", "channel", "model")
     for time in segment(args.audio, **{name: getattr(args, name) for name in names}):

@@ -21,9 +21,9 @@ from binshift.cli.batch import run_batch
 from binshift.errors import BinshiftError
 
 if TYPE_CHECKING:
-    from binshift.arrays import Floats
-    from binshift.change.judge import Judge
+    from binshift.change.classifier import ChangeClassifier
     from binshift.change.tree import GainTree
+    from binshift.core.arrays import Floats
     from binshift.model import Model
 
 # Wider than the recipe's, as nothing is known of the audio.
@@ -43,15 +43,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     # Imported here so that --help needn't wait for numpy and numba.
-    from binshift.change.judge import read_judge
+    from binshift.change.classifier import read_classifier
     from binshift.change.refine import THRESHOLDS
+    from binshift.change.sweep import best_threshold, rates, sweep
     from binshift.recipe.tables import write_tsv
-    from binshift.report.columns import format_columns
-    from binshift.scoring.sweep import best_threshold, rates, sweep
+    from binshift.views.columns import format_columns
 
     references = _read_references(args.reference, args.audio)
     model = options.load_chosen_model(args)
-    judge = read_judge(model.folder)
+    judge = read_classifier(model.folder)
     trees = dict(
         run_batch(lambda path: _trees(path, args.channel, model, judge), [*references], args.jobs)
     )
@@ -95,7 +95,9 @@ def _read_references(reference: Path, audio: list[str]) -> dict[str, Floats]:
     return references
 
 
-def _trees(path: str, channel: int | None, model: Model, judge: Judge) -> dict[str, GainTree]:
+def _trees(
+    path: str, channel: int | None, model: Model, judge: ChangeClassifier
+) -> dict[str, GainTree]:
     from binshift.change.binseg import build_tree
     from binshift.change.features import binseg_features
     from binshift.change.refine import refined_tree

@@ -6,10 +6,10 @@ of mutually nearest clusters merge at once, which for average linkage gives the 
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints
 from binshift.clustering.labels import renumber, sum_by_label
 from binshift.clustering.neighbours import nearest
 from binshift.clustering.scores import Score
+from binshift.core.arrays import Floats, Ints
 
 
 def agglomerate(vectors: Floats, score: Score, threshold: float) -> Ints:

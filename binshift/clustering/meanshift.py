@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints
 from binshift.clustering.labels import renumber
 from binshift.clustering.neighbours import largest, score_blocks
 from binshift.clustering.scores import Score
-from binshift.jit import kernel
+from binshift.core.arrays import Floats, Ints
+from binshift.core.jit import kernel
 
 MAX_STEPS = 20
 REST = 0.01  # a point that moves less, in lengths of a typical vector, has converged

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints
-from binshift.jit import kernel
+from binshift.core.arrays import Floats, Ints
+from binshift.core.jit import kernel
 
 BLOCK_SCORES = 1 << 20  # 4 MB, which stays in cache
 FEWEST_ROWS = 256  # a matrix product of fewer rows waits on memory

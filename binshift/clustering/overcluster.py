@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints
 from binshift.clustering.labels import renumber
 from binshift.clustering.meanshift import MERGE_DISTANCE, NearestBandwidth, mean_shift
 from binshift.clustering.scores import Score
+from binshift.core.arrays import Floats, Ints
 
 CELL_SIZE = 1024
 POWER_STEPS = 4

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from binshift.arrays import Floats
+from binshift.core.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints
-from binshift.jit import kernel
+from binshift.core.arrays import Floats, Ints
+from binshift.core.jit import kernel
 
 
 @kernel

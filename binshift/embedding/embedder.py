@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints, Mask, Spans, unit
+from binshift.core.arrays import Floats, Ints, Mask, Spans, unit
 from binshift.embedding.backend import Backend
 from binshift.embedding.frames import FrontEnd
 from binshift.embedding.ivector import TotalVariability, collect_statistics
@@ -30,11 +30,15 @@ class Extractors:
     variability: TotalVariability
     network: SpeakerNetwork
 
-    def extract(self, pieces: Sequence[tuple[Floats, Ints]]) -> tuple[Floats, Floats]:
+    def extract(self, subsegments: Sequence[tuple[Floats, Ints]]) -> tuple[Floats, Floats]:
         """The i-vectors and the x-vectors of pieces, each some MFCC and its frames' numbers."""
-        frames = [self.front.frames(mfcc, self.front.sample(spoken)) for mfcc, spoken in pieces]
+        frames = [
+            self.front.frames(mfcc, self.front.sample(spoken)) for mfcc, spoken in subsegments
+        ]
         ivectors = self.variability.ivectors(collect_statistics(self.ubm, frames))
-        return ivectors, self.network.embed([self.front.spectra(*piece) for piece in pieces])
+        return ivectors, self.network.embed(
+            [self.front.spectra(*subsegment) for subsegment in subsegments]
+        )
 
 
 @dataclass(frozen=True, eq=False)

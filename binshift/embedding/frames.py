@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints
+from binshift.core.arrays import Floats, Ints
+from binshift.core.jit import kernel
 from binshift.errors import BinshiftError
 from binshift.features.bandwidth import filters_within, to_log_energies
 from binshift.features.mfcc import MfccSettings, dct_matrix
-from binshift.jit import kernel
 
 _REACH = 2  # frames to each side, for a slope
 

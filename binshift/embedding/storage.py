@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from binshift.arrays import Floats
+from binshift.core.arrays import Floats
 from binshift.embedding.backend import Backend
 from binshift.embedding.embedder import Extractors
 from binshift.embedding.frames import FrontEnd

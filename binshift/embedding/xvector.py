@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from binshift.arrays import Floats, frames_in, unit
+from binshift.core.arrays import Floats, frames_in, unit
+from binshift.core.jit import kernel
 from binshift.features.bandwidth import DECIBEL
-from binshift.jit import kernel
 from binshift.neural import network, spectral
 
 _RANGE = 60 * DECIBEL  # under the loudest value
@@ -33,17 +33,17 @@ class SpeakerNetwork:
     def dim(self) -> int:
         return self.layers[-1].shape[1]
 
-    def embed(self, pieces: Sequence[Floats]) -> Floats:
+    def embed(self, subsegments: Sequence[Floats]) -> Floats:
         """A unit vector for each piece, from its log filterbank with a row every 20 ms."""
-        pooled = np.empty((len(pieces), len(self.layers[-1]) - 1), np.float32)
-        for first in range(0, len(pieces), _TOGETHER):
-            pooled[first : first + _TOGETHER] = self._pooled(pieces[first : first + _TOGETHER])
+        pooled = np.empty((len(subsegments), len(self.layers[-1]) - 1), np.float32)
+        for first in range(0, len(subsegments), _TOGETHER):
+            pooled[first : first + _TOGETHER] = self._pooled(subsegments[first : first + _TOGETHER])
         return unit(network.affine(pooled, self.layers[-1]))
 
-    def _pooled(self, pieces: Sequence[Floats]) -> list[Floats]:
+    def _pooled(self, subsegments: Sequence[Floats]) -> list[Floats]:
         """Several pieces in one pass, since a product with few rows is slow."""
         gap, parts = max(map(network.reach, range(len(self.layers) - 3)), default=0), []
-        for spectra in pieces:
+        for spectra in subsegments:
             if len(spectra) < _SHORTEST:
                 spectra = np.resize(spectra, (_SHORTEST, spectra.shape[1]))
             inputs = network_inputs(spectra[:_LONGEST])
@@ -69,10 +69,10 @@ def pool(outputs: Floats) -> Floats:
 
 
 @kernel
-def _without_level(pieces: Floats) -> Floats:
-    result = np.empty_like(pieces)
-    for piece in range(len(pieces)):
-        values, out = pieces[piece], result[piece]
+def _without_level(subsegments: Floats) -> Floats:
+    result = np.empty_like(subsegments)
+    for subsegment in range(len(subsegments)):
+        values, out = subsegments[subsegment], result[subsegment]
         loudest, total = values[0], np.float32(0)
         for value in values:
             loudest = max(loudest, value)
@@ -89,10 +89,10 @@ def _without_level(pieces: Floats) -> Floats:
 def _pool(outputs: Floats) -> Floats:
     count, steps, width = outputs.shape
     pooled = np.zeros((count, 2, width), outputs.dtype)
-    for piece in range(count):
-        mean, spread = pooled[piece, 0], pooled[piece, 1]
+    for subsegment in range(count):
+        mean, spread = pooled[subsegment, 0], pooled[subsegment, 1]
         for t in range(steps):
-            row = outputs[piece, t]
+            row = outputs[subsegment, t]
             for j in range(width):
                 value = row[j] = max(row[j], np.float32(0))
                 mean[j] += value

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from binshift.arrays import SAMPLE_RATE, Floats, Mask
+from binshift.core.arrays import SAMPLE_RATE, Floats, Mask
 from binshift.features.mfcc import MfccSettings, dct_matrix, filterbank
 from binshift.features.spectrum import FFT_SIZE
 

@@ -9,9 +9,9 @@ from functools import cache
 
 import numpy as np
 
-from binshift.arrays import SAMPLE_RATE, Floats
+from binshift.core.arrays import SAMPLE_RATE, Floats
+from binshift.core.jit import kernel
 from binshift.features.spectrum import FFT_SIZE, STEP, WINDOW, filter_energies
-from binshift.jit import kernel
 
 _BLOCK_FRAMES = 1024  # a block's arrays stay in the processor's cache
 

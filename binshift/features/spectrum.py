@@ -7,8 +7,8 @@ of the FFT is a vector instruction over frames, and no frame's result depends on
 import numpy as np
 from numpy import uint64 as index  # unsigned, or numba checks every access for a negative index
 
-from binshift.arrays import FRAME_RATE, SAMPLE_RATE, Floats, Ints
-from binshift.jit import kernel
+from binshift.core.arrays import FRAME_RATE, SAMPLE_RATE, Floats, Ints
+from binshift.core.jit import kernel
 
 WINDOW = 400
 STEP = SAMPLE_RATE // FRAME_RATE

@@ -12,7 +12,7 @@ import soundfile
 import soxr
 from numpy.typing import NDArray
 
-from binshift.arrays import SAMPLE_RATE, Floats
+from binshift.core.arrays import SAMPLE_RATE, Floats
 from binshift.errors import BinshiftError
 from binshift.formats.atomic import atomic_path
 from binshift.formats.audio_decoders.choose import Source, open_audio

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from binshift.arrays import SAMPLE_RATE, Floats
+from binshift.core.arrays import SAMPLE_RATE, Floats
 from binshift.errors import BinshiftError
 from binshift.formats.audio import read_audio
 from binshift.formats.audio_decoders.choose import open_audio

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from binshift.arrays import Floats
+from binshift.core.arrays import Floats
 from binshift.errors import BinshiftError
 from binshift.formats.archive import read_ark, read_scp
 

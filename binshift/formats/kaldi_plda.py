@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from binshift.arrays import Floats
+from binshift.core.arrays import Floats
 from binshift.formats.archive_arrays import (
     BINARY_MARK,
     ArchiveError,

@@ -9,8 +9,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from binshift.attribution import main_speakers
 from binshift.errors import BinshiftError
+from binshift.formats.attribution import main_speakers
 from binshift.formats.nist import MAX_SECONDS
 from binshift.formats.text import read_text
 from binshift.turns import Turn

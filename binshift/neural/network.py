@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints, Mask
-from binshift.jit import kernel
+from binshift.core.arrays import Floats, Ints, Mask
+from binshift.core.jit import kernel
 
 
 class Trace(NamedTuple):

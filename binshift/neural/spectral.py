@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from binshift.arrays import Floats
-from binshift.jit import kernel
+from binshift.core.arrays import Floats
+from binshift.core.jit import kernel
 from binshift.neural import network
 
 SPECTRA = 3  # side by side in a step's inputs

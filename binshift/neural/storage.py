@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from binshift.arrays import Floats
+from binshift.core.arrays import Floats
 from binshift.errors import BinshiftError
 from binshift.formats.archive import read_ark, write_ark
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from binshift.model import Voices
-from binshift.pipeline import Analysis, SpeakerCount, find_turns
-from binshift.recipe.tuning import with_value
+from binshift.model import Model
+from binshift.pipeline import Analysis, find_turns, label_subsegments
+from binshift.training.tuning import with_value
 from binshift.turns import Turns
 
 # Each step, and the settings that turn it off. They were tuned together, not for each row.
@@ -26,20 +26,26 @@ STEPS: dict[str, dict[str, object]] = {
 _XVECTOR, _TURN_TAKING, _OVERLAP = 2, 6, 9
 
 
-def turns_by_step(analysis: Analysis, voices: Voices, ivector_dim: int) -> Iterator[Turns]:
+def turns_by_step(analysis: Analysis, model: Model, ivector_dim: int) -> Iterator[Turns]:
     """For each of STEPS, the turns with it and those before it."""
+    speaker_model = model.speaker_model(analysis.narrow)
     for last in range(len(STEPS)):
-        settings, pieces, segmentation = voices.settings, analysis.pieces, analysis.segmentation
+        settings, subsegments, segmentation = (
+            model.diarization(analysis.narrow),
+            analysis.subsegments,
+            analysis.segmentation,
+        )
         for later in list(STEPS.values())[last + 1 :]:
             for name, value in later.items():
                 settings = with_value(settings, name, value)
         if last < _XVECTOR:
-            kept = np.arange(len(voices.backend.mean)) < ivector_dim
-            raw = np.where(kept, analysis.raw, voices.backend.mean)
-            pieces = pieces._replace(vectors=voices.backend.normalise(raw))
+            kept = np.arange(len(speaker_model.backend.mean)) < ivector_dim
+            raw = np.where(kept, analysis.raw, speaker_model.backend.mean)
+            subsegments = subsegments._replace(vectors=speaker_model.backend.normalise(raw))
         if last < _TURN_TAKING:
-            pieces = pieces._replace(changing=None)
+            subsegments = subsegments._replace(changing=np.full_like(subsegments.changing, -2))
         if last < _OVERLAP:
             segmentation = replace(segmentation, overlap=np.zeros_like(segmentation.overlap))
-        partial = replace(analysis, pieces=pieces, segmentation=segmentation)
-        yield find_turns(partial, voices, settings, SpeakerCount())
+        partial = replace(analysis, subsegments=subsegments, segmentation=segmentation)
+        trial = model.with_diarization(analysis.narrow, settings)
+        yield find_turns(partial, trial, label_subsegments(partial, trial))

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints
 from binshift.change.settings import SweepSettings
 from binshift.change.tree import GainTree
+from binshift.core.arrays import Floats, Ints
 from binshift.errors import BinshiftError
 from binshift.formats.archive import ScpTable, read_ark, write_ark
 from binshift.formats.datadir import read_datadir

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from binshift.clustering.settings import BandSettings, PoolSettings
-from binshift.embedding.backend import Backend, Backends, train_backend
+from binshift.embedding.backend import Backend
 from binshift.embedding.storage import read_backend
 from binshift.recipe import script
-from binshift.recipe.default_pool import cluster_by_default, tune_default
+from binshift.recipe.meanshift_systems import System, tune_and_test
+from binshift.recipe.pool_tuning import cluster_by_default, tune_default
 from binshift.recipe.pools import (
     SUFFIXES,
     ClusteringSettings,
@@ -23,7 +23,8 @@ from binshift.recipe.pools import (
     read_segments,
     score_runs,
 )
-from binshift.recipe.talk import System, tune_and_test
+from binshift.speakers.settings import PoolBandSettings, PoolSettings
+from binshift.training.backend import Backends, train_backend
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Experiments:
                 for row in tune_and_test(system, tuning, pools, settings, curve):
                     yield {"pool": "even", **row, "speakers": size}
 
-    def tune_default(self) -> BandSettings:
+    def tune_default(self) -> PoolBandSettings:
         """Dev speakers at other speeds fill large pools: an embedder has heard the held ones."""
         dev, settings = self._dev, self.settings
         others = self._optional("crowd")
@@ -61,7 +62,7 @@ class Experiments:
         start = script.settings("pool", PoolSettings).band(self.band == "narrow")
         return tune_default(kinds, start, self.settings.tuning_passes)
 
-    def run_default(self, tuned: BandSettings) -> Iterator[Row]:
+    def run_default(self, tuned: PoolBandSettings) -> Iterator[Row]:
         for size, skewed in self._kinds(self.settings.sizes):
             pools = draw_pools(self._test, size, self.settings.draws, skewed)
             labels = {"pool": "skewed" if skewed else "even", "split": "test", "value": ""}

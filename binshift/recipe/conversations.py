@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, span_mask
+from binshift.core.arrays import FRAME_RATE, span_mask
 from binshift.features.mfcc import mfcc
 from binshift.formats.archive import ScpTable
 from binshift.formats.datadir import TO_THE_END, DataDir, read_datadir, read_entry
@@ -14,8 +14,8 @@ from binshift.formats.rttm import read_rttm
 from binshift.model import Model
 from binshift.pipeline import analyse
 from binshift.recipe import script
-from binshift.recipe.tuning import Example
 from binshift.recording import Recording
+from binshift.training.tuning import Example
 from binshift.turns import Turns
 
 

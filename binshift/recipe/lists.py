@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from binshift.arrays import Floats
+from binshift.core.arrays import Floats
 from binshift.errors import BinshiftError
 from binshift.formats.datadir import DataDir, read_datadir, read_entry, read_utterance
 from binshift.formats.table import read_table, read_unique_rows
-from binshift.simulate.effects import Effects, apply_effects, parse_effects
-from binshift.simulate.sounds import Sounds
+from binshift.training.simulation.effects import Effects, apply_effects, parse_effects
+from binshift.training.simulation.sounds import Sounds
 
 
 class _Decoded(Mapping[str, Floats]):

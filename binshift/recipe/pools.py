@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from binshift.arrays import FRAME_RATE, Floats, Ints, Mask
+from binshift.core.arrays import FRAME_RATE, Floats, Ints, Mask
+from binshift.core.seeding import generator
 from binshift.embedding.backend import Backend
 from binshift.formats.archive import read_scp
 from binshift.formats.table import read_table
 from binshift.scoring.purity import purity
-from binshift.seeding import generator
 
 SUFFIXES = {"wide": "_short", "narrow": "_short_phone"}  # of each band's data directories
 Row = dict[str, Any]

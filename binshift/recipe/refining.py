@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Floats, Ints, span_mask
-from binshift.change.judge import Judge
+from binshift.change.classifier import ChangeClassifier
 from binshift.change.online import Decision
+from binshift.core.arrays import FRAME_RATE, Floats, Ints, span_mask
 from binshift.formats.rttm import read_rttm
 from binshift.model import Model
 from binshift.recipe.changes import need, read_features
 from binshift.scoring.changes import speaker_changes
-from binshift.speech.training import DetectorTraining
 from binshift.streaming.labels import Change, Labeller
 from binshift.streaming.tracker import Spoken, TurnTracker
+from binshift.training.detector import DetectorTraining
 from binshift.turns import Turn, Turns
 
 COLLAR = 0.25
@@ -76,7 +76,9 @@ def dev_names(folder: Path, count: int, for_training: bool) -> list[str]:
     return [half[n] for n in np.linspace(0, len(half) - 1, min(count, len(half))).astype(int)]
 
 
-def track(mfcc: Floats, model: Model, judge: Judge, threshold: float) -> list[Decision | Spoken]:
+def track(
+    mfcc: Floats, model: Model, judge: ChangeClassifier, threshold: float
+) -> list[Decision | Spoken]:
     tracker = TurnTracker(model, judge, threshold)
     return tracker.push(mfcc) + tracker.finish()
 

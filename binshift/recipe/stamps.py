@@ -12,10 +12,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from binshift.corpora import ownership
 from binshift.errors import BinshiftError
 from binshift.formats.atomic import write_text
 from binshift.formats.config import read_options
+from binshift.recipe.corpora import ownership
 from binshift.recipe.script import conf_files
 
 STAMPS = ".stages"

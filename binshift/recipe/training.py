@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Floats, Ints
+from binshift.core.arrays import FRAME_RATE, Floats, Ints
+from binshift.core.seeding import generator
 from binshift.embedding.frames import Band, FrontEnd
 from binshift.embedding.ivector import Statistics, collect_statistics
 from binshift.embedding.ubm import Ubm
@@ -18,7 +19,6 @@ from binshift.features.mfcc import MfccSettings
 from binshift.formats.archive import ScpTable, read_ark, write_ark
 from binshift.formats.table import read_table
 from binshift.recipe import script
-from binshift.seeding import generator
 
 BANDS = ("wide", "narrow")
 _BATCH_FRAMES = 150_000
@@ -40,7 +40,7 @@ def front_end(band: str) -> FrontEnd:
     return FrontEnd(script.settings("mfcc", MfccSettings), getattr(bands, band))
 
 
-class Piece(NamedTuple):
+class Subsegment(NamedTuple):
     utterance: str
     mfcc: Floats  # of the whole utterance
     spoken: Ints  # the piece's frames in it
@@ -65,25 +65,27 @@ class TrainingSpeech:
     def channels(self) -> dict[str, str]:
         return read_table(self.folder / "utt2effects")
 
-    def stream(self, band: str, job: argparse.Namespace, every: int = 1) -> Iterator[list[Piece]]:
+    def stream(
+        self, band: str, job: argparse.Namespace, every: int = 1
+    ) -> Iterator[list[Subsegment]]:
         """A job's batches, from every so-manyth utterance. A batch is the same for any --nj."""
         front, sizes = front_end(band), read_table(self.folder / "utt2num_frames")
         utterances = self._utterances(band)[::every]
         ends = np.cumsum([int(sizes[utterance]) for utterance in utterances]) // _BATCH_FRAMES
         batches = np.split(np.array(utterances, object), np.flatnonzero(np.diff(ends)) + 1)
         for batch in script.progress(script.share(batches, job), f"batches, {band} band"):
-            if pieces := list(self._pieces(batch, front)):
-                yield pieces
+            if subsegments := list(self._pieces(batch, front)):
+                yield subsegments
 
-    def sample(self, band: str, num_frames: int, clean: bool = False) -> Iterator[Piece]:
+    def sample(self, band: str, num_frames: int, clean: bool = False) -> Iterator[Subsegment]:
         """About this many frames, from random utterances: the clean ones, if asked and listed."""
         utterances = generator("training sample").permutation(self._utterances(band)).tolist()
         if clean:
             utterances = [u for u in utterances if "channel" not in self.channels[u]] or utterances
         taken = 0
-        for piece in self._pieces(utterances, front_end(band)):
-            yield piece
-            if (taken := taken + len(piece.spoken)) >= num_frames:
+        for subsegment in self._pieces(utterances, front_end(band)):
+            yield subsegment
+            if (taken := taken + len(subsegment.spoken)) >= num_frames:
                 return
         if not taken:
             raise BinshiftError(f"{self.folder}: no speech was found for the {band} band")
@@ -98,17 +100,17 @@ class TrainingSpeech:
     def _tables(self) -> tuple[ScpTable, ScpTable]:
         return ScpTable(self.folder / "feats.scp"), ScpTable(self.folder / "vad.scp")
 
-    def _pieces(self, utterances: Iterable[str], front: FrontEnd) -> Iterator[Piece]:
+    def _pieces(self, utterances: Iterable[str], front: FrontEnd) -> Iterator[Subsegment]:
         features, speech = self._tables
         for utterance in utterances:
             mfcc, spoken = features[utterance], np.flatnonzero(speech[utterance])
             if len(spoken) >= FRAME_RATE // 2:
                 for part in np.array_split(spoken, max(1, round(len(spoken) / self._piece_frames))):
-                    yield Piece(utterance, mfcc, part, front)
+                    yield Subsegment(utterance, mfcc, part, front)
 
 
-def statistics(ubm: Ubm, pieces: Iterable[Piece]) -> Statistics:
-    return collect_statistics(ubm, [piece.frames() for piece in pieces])
+def statistics(ubm: Ubm, subsegments: Iterable[Subsegment]) -> Statistics:
+    return collect_statistics(ubm, [subsegment.frames() for subsegment in subsegments])
 
 
 def em_parser(description: str | None) -> argparse.ArgumentParser:

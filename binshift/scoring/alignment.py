@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints, Spans
+from binshift.core.arrays import Floats, Ints, Spans
 from binshift.errors import BinshiftError
 from binshift.turns import Turn
 

@@ -5,7 +5,7 @@ scipy.optimize has it too, but importing that takes longer than scoring nine hou
 
 import numpy as np
 
-from binshift.arrays import Floats, Ints
+from binshift.core.arrays import Floats, Ints
 
 
 def best_pairs(gain: Floats) -> tuple[Ints, Ints]:

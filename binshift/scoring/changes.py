@@ -9,7 +9,7 @@ from operator import attrgetter
 import numpy as np
 from numpy.typing import ArrayLike
 
-from binshift.arrays import Floats, Ints
+from binshift.core.arrays import Floats, Ints
 from binshift.turns import Turn
 
 TOLERANCE = 1.0

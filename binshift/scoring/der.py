@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from binshift.arrays import Mask
+from binshift.core.arrays import Mask
 from binshift.scoring.alignment import TICKS_PER_SECOND, Alignment, Regions, align
 from binshift.scoring.assignment import best_pairs
 from binshift.turns import Turn

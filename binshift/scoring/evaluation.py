@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, fields
 
 import numpy as np
 
-from binshift.arrays import Floats
+from binshift.core.arrays import Floats
 from binshift.scoring.alignment import Regions, align
 from binshift.scoring.changes import ChangeScore, score_changes, speaker_changes
 from binshift.scoring.der import Errors, count_errors, map_speakers

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from binshift.arrays import Floats
+from binshift.core.arrays import Floats
 from binshift.scoring.alignment import Alignment
 from binshift.scoring.assignment import best_pairs
 

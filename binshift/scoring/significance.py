@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binshift.arrays import Floats
+from binshift.core.arrays import Floats
+from binshift.core.seeding import generator
 from binshift.scoring.changes import link_changes, speaker_changes
-from binshift.seeding import generator
 from binshift.turns import Turns
 
 LEVEL = 0.001  # the paper's

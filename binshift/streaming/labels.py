@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
-from binshift.arrays import FRAME_RATE, Floats
 from binshift.change.online import Decision
+from binshift.core.arrays import FRAME_RATE, Floats
 from binshift.streaming.tracker import Spoken
 from binshift.turns import Turn
 

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from binshift.api import ModelChoice
-from binshift.arrays import Floats
-from binshift.change.judge import read_judge
+from binshift.api.models import ModelChoice, open_change_model
+from binshift.change.classifier import read_classifier
+from binshift.core.arrays import Floats
 from binshift.errors import BinshiftError
 from binshift.features.mfcc import MfccStream
 from binshift.formats.audio import convert_blocks
-from binshift.segmenting import open_change_model
 from binshift.streaming.labels import Event, Labeller
 from binshift.streaming.tracker import TurnTracker
 
@@ -33,7 +32,7 @@ class Stream:
         model = open_change_model(model)
         settings = model.settings.stream
         self._mfcc = MfccStream(model.settings.mfcc)
-        self._tracker = TurnTracker(model, read_judge(model.folder), settings.threshold)
+        self._tracker = TurnTracker(model, read_classifier(model.folder), settings.threshold)
         self._labeller = Labeller(settings.same_speaker)
         self._rate, self._finished = sample_rate, False
         self._waiting: list[Floats] = []

@@ -11,17 +11,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from binshift.arrays import FRAME_RATE, Floats, Ints
-from binshift.change.cues import Cues
+from binshift.change.boundary_features import BoundaryFeatures
 from binshift.change.online import Decision
 from binshift.change.scan import best_split
 from binshift.change.speech import CEPSTRA, SHORTEST_PIECE, Speech, find_speech
 from binshift.clustering.scores import PldaScore
+from binshift.core.arrays import FRAME_RATE, Floats, Ints
 from binshift.features.bandwidth import is_narrow
 from binshift.recording import Recording
 
 if TYPE_CHECKING:
-    from binshift.model import Model, Voices
+    from binshift.embedding.speaker_model import SpeakerModel
+    from binshift.model import Model
 
 _TICK = 200  # frames; work falls with it, and half of it adds to the delay
 _LOOK_BACK, _LOOK_AHEAD = 2 * FRAME_RATE, 20  # the speech detector's context
@@ -52,7 +53,9 @@ class TurnTracker:
         self._speech = Speech(np.empty(0, int), self._mfcc, np.empty(0, np.float32))
         self._speaker_from = 0  # the last change
         self._turn_from: int | None = None  # the first frame of speech that is in no turn yet
-        self._voices: Voices | None = None  # fixed by the first turn, so that all can be compared
+        self._speaker_model: SpeakerModel | None = (
+            None  # fixed by the first turn, so that all can be compared
+        )
 
     def push(self, mfcc: Floats) -> list[Decision | Spoken]:
         self._mfcc = np.concatenate([self._mfcc, mfcc])
@@ -102,10 +105,10 @@ class TurnTracker:
         ]
         if not len(positions):
             return None
-        odds = self._weigh(Cues(speech, self._choose_voices()), start, positions)
+        odds = self._weigh(BoundaryFeatures(speech, self._choose_speaker_model()), start, positions)
         return int(positions[odds.argmax()]) if odds.max() > self._threshold else None
 
-    def _weigh(self, cues: Cues, start: int, positions: Ints) -> Floats:
+    def _weigh(self, cues: BoundaryFeatures, start: int, positions: Ints) -> Floats:
         return self._judge(cues.live(start, positions))
 
     def _end_turn(self, end: int) -> list[Spoken]:
@@ -114,15 +117,20 @@ class TurnTracker:
         self._turn_from = int(frames[end]) if end < len(frames) else None
         if turn_from is None or (start := int(frames.searchsorted(turn_from))) == end:
             return []
-        voices = self._voices = self._choose_voices()
-        raw = voices.embedder.embed(Recording(self._speech.mfcc), np.array([[start, end]]))
-        voice, score = voices.backend.transform(raw), PldaScore(voices.backend.plda.psi)
+        speaker_model = self._speaker_model = self._choose_speaker_model()
+        raw = speaker_model.embedder.embed(Recording(self._speech.mfcc), np.array([[start, end]]))
+        voice, score = (
+            speaker_model.backend.transform(raw),
+            PldaScore(speaker_model.backend.plda.psi),
+        )
         factors = score.left(voice)[0], score.right(voice)[0]
         return [Spoken(turn_from, int(frames[end - 1]) + 1, self._now, end - start, *factors)]
 
-    def _choose_voices(self) -> Voices:
+    def _choose_speaker_model(self) -> SpeakerModel:
         model = self._model
-        return self._voices or model.voices(is_narrow(self._speech.mfcc, model.settings.mfcc))
+        return self._speaker_model or model.speaker_model(
+            is_narrow(self._speech.mfcc, model.settings.mfcc)
+        )
 
 
 def _propose(speech: Speech) -> Ints:

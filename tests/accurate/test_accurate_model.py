@@ -9,13 +9,12 @@ import pytest
 
 from binshift.accurate.activity import Activity
 from binshift.accurate.embedder import open_embedder
-from binshift.accurate.joined import JoinedEmbedder, Remembering
+from binshift.accurate.fusion import JoinedEmbedder, Remembering
 from binshift.accurate.load import AccurateSettings, load_accurate
-from binshift.accurate.stretches import StretchSettings, cut_stretches
-from binshift.api import diarize
-from binshift.arrays import span_mask
+from binshift.accurate.segmenter import SegmenterSettings, cut_subsegments
+from binshift.api.diarization import diarize
 from binshift.cli.main import main
-from binshift.embedding.backend import train_backend
+from binshift.core.arrays import span_mask
 from binshift.embedding.storage import read_backend, write_backend
 from binshift.formats.archive import write_ark
 from binshift.formats.audio import read_audio, write_wav
@@ -24,6 +23,7 @@ from binshift.formats.rttm import read_rttm
 from binshift.model import BUNDLED, load_model
 from binshift.recording import Recording
 from binshift.scoring.der import score_recording
+from binshift.training.backend import train_backend
 
 EXPORT = Path.home() / ".cache/binshift/campplus.onnx"
 
@@ -76,16 +76,18 @@ def test_the_network_runs_once_for_both_bands_and_again_for_another_recording():
 
 @pytest.mark.parametrize("seed", range(20))
 def test_stretches_hold_every_frame_of_speech_once(seed):
-    rng, settings = np.random.default_rng(seed), StretchSettings()
+    rng, settings = np.random.default_rng(seed), SegmenterSettings()
     speech = (rng.random(100) < 0.9).repeat(rng.integers(1, 90, 100))
-    stretches = cut_stretches(speech, np.unique(rng.integers(len(speech), size=9)), settings)
+    stretches = cut_subsegments(speech, np.unique(rng.integers(len(speech), size=9)), settings)
     assert (np.diff(stretches.ravel()) >= 0).all()
     assert span_mask(stretches, len(speech))[speech].all()
     assert all(0 < speech[start:end].sum() <= settings.longest for start, end in stretches)
 
 
 def test_stretches_end_at_changes_but_leave_no_stub():
-    stretches = cut_stretches(np.ones(500, bool), np.array([5, 200, 210, 490]), StretchSettings())
+    stretches = cut_subsegments(
+        np.ones(500, bool), np.array([5, 200, 210, 490]), SegmenterSettings()
+    )
     assert stretches.tolist() == [[0, 200], [200, 500]]
 
 
@@ -116,7 +118,7 @@ def test_a_backend_is_found_by_the_weights_and_brings_its_settings(tiny_model, t
     settings = AccurateSettings(narrow=replace(AccurateSettings().narrow, bridge=77))
     write_config(folder / "accurate/tiny/accurate.conf", settings)
     model = load_accurate(load_model(folder), tiny_embedder("renamed.onnx"))
-    assert model.voices(True).settings.bridge == 77
+    assert model.diarization(True).bridge == 77
 
 
 @pytest.mark.parametrize("samples", [1, 399, 8000, 400_000])

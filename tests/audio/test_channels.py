@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from binshift.channels import channel_turns
+from binshift.diarization.channels import channel_turns
 from binshift.errors import BinshiftError
 from binshift.formats.audio import read_audio, read_channel_blocks
 from binshift.turns import Turn, Turns

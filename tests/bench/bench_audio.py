@@ -8,7 +8,7 @@ import soundfile
 import soxr
 from harness import need_corpus, print_table, race, speedup
 
-from binshift.arrays import SAMPLE_RATE
+from binshift.core.arrays import SAMPLE_RATE
 from binshift.formats.audio import read_audio, read_blocks
 
 

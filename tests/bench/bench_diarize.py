@@ -18,7 +18,7 @@ from harness import (
     speedup,
 )
 
-from binshift.arrays import SAMPLE_RATE
+from binshift.core.arrays import SAMPLE_RATE
 from binshift.formats.audio import read_audio
 
 DIARIZE = (*BINSHIFT, "diarize")

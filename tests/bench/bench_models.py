@@ -10,11 +10,12 @@ import numpy as np
 import python_speech_features
 from harness import command, need_corpus, need_program, print_table, race, speedup
 
-from binshift.embedding import ivector, ubm
 from binshift.embedding.frames import Band, FrontEnd
+from binshift.embedding.ivector import collect_statistics
 from binshift.features.mfcc import MfccSettings, MfccStream, mfcc
 from binshift.formats.archive import read_ark, write_ark
 from binshift.formats.audio import read_audio, read_blocks, write_wav
+from binshift.training import ivector, ubm
 
 COMPONENTS, RANK, PIECE, MINUTES = 128, 100, 250, 30
 
@@ -75,7 +76,7 @@ def model_rows(samples, work):
         return [piece for _, piece in read_ark(work / "feats.ark")]
 
     def statistics():
-        return ivector.collect_statistics(background, read())
+        return collect_statistics(background, read())
 
     def variability_iteration():
         sums = ivector.accumulate(ivector.TotalVariability(matrix), statistics())

@@ -27,7 +27,7 @@ from harness import (
     speedup,
 )
 
-from binshift.arrays import SAMPLE_RATE
+from binshift.core.arrays import SAMPLE_RATE
 from binshift.formats.audio import read_audio, write_wav
 from binshift.formats.rttm import read_rttm
 from binshift.scoring.der import Errors, score_recording

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from binshift.change.settings import SweepSettings
+from binshift.change.sweep import best_threshold, sweep
 from binshift.scoring.changes import ChangeScore, score_changes, speaker_changes
 from binshift.scoring.significance import LEVEL, compare, resample_f
-from binshift.scoring.sweep import best_threshold, sweep
-from binshift.simulate.records import RecordSettings, splice_record, trim_silence
+from binshift.training.simulation.records import RecordSettings, splice_record, trim_silence
 from binshift.turns import Turn
 
 

@@ -6,7 +6,7 @@ from speakers import generated_talk, join, real_turns
 
 import binshift
 from binshift.change.binseg import detect_changes
-from binshift.change.judge import FILE_NAME, read_judge, train_judge, write_judge
+from binshift.change.classifier import FILE_NAME, read_classifier, write_classifier
 from binshift.change.refine import prune
 from binshift.change.speech import Speech, propose
 from binshift.change.statistics import STATISTICS
@@ -16,7 +16,8 @@ from binshift.formats.audio import read_audio, write_wav
 from binshift.formats.rttm import read_rttm, write_rttm
 from binshift.model import BUNDLED
 from binshift.scoring.changes import ChangeScore, score_changes, speaker_changes
-from binshift.speech.training import DetectorTraining
+from binshift.training.change_classifier import train_classifier
+from binshift.training.detector import DetectorTraining
 from binshift.turns import Turn
 
 
@@ -55,8 +56,8 @@ def test_the_judge_learns_and_survives_its_file(tmp_path):
     cues = np.random.default_rng(0).normal(50, 10, (4000, 3)).astype(np.float32)
     truth = (cues[:, 0] > 50) ^ (cues[:, 1] > 50)
     settings = DetectorTraining(24, 0, 200, 0.02, 0.03)
-    write_judge(tmp_path, train_judge(cues, truth.astype(np.float32), settings))
-    assert np.mean((read_judge(tmp_path)(cues) > 0) == truth) > 0.9
+    write_classifier(tmp_path, train_classifier(cues, truth.astype(np.float32), settings))
+    assert np.mean((read_classifier(tmp_path)(cues) > 0) == truth) > 0.9
 
 
 @pytest.mark.parametrize("pause", [0, 5])

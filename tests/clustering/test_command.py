@@ -5,15 +5,15 @@ import pytest
 from pools import draw_pool, same_groups
 
 import binshift
-from binshift import clips
+from binshift.api import clustering as clips
 from binshift.cli.main import main
-from binshift.clustering.linking import link_speakers, voice_prints
 from binshift.formats.archive import write_ark
 from binshift.formats.audio import read_audio, write_wav
 from binshift.formats.datadir import DataDir, Segment, write_datadir
 from binshift.formats.kaldi_plda import write_plda
 from binshift.loading import load_recording
 from binshift.scoring.purity import purity
+from binshift.speakers.linking import link_speakers, speaker_embeddings
 from binshift.turns import Turn, Turns
 
 PSI = np.linspace(8, 2, 60)
@@ -126,7 +126,7 @@ def test_linking_follows_people_and_keeps_a_recordings_speakers_apart(voices):
         ends = np.cumsum([0, *map(len, parts)]) / 16000
         turns = Turns(Turn(ends[n], ends[n + 1], "abc"[n]) for n in range(len(parts)))
         samples = np.concatenate([np.zeros(0, np.float32), *parts])
-        return voice_prints(load_recording(samples, model, rate=16000), turns, model)
+        return speaker_embeddings(load_recording(samples, model, rate=16000), turns, model)
 
     ann, bo, cy = voices
     talks = (ann[:2], bo[:3]), (), (cy, bo[3:]), (ann[2:4], ann[4:])

@@ -3,13 +3,13 @@ import pytest
 from pools import PSI, draw_pool, same_groups
 from scipy.stats import multivariate_normal
 
-from binshift.arrays import unit
-from binshift.clustering.contact import join_touching
-from binshift.clustering.groups import merge_groups, reassign, same_speaker
-from binshift.clustering.pool import adapt, cluster_pool, weigh_clips
-from binshift.clustering.settings import BandSettings
-from binshift.clustering.sittings import clean_directions
+from binshift.core.arrays import unit
 from binshift.scoring.purity import purity
+from binshift.speakers.contact import join_touching
+from binshift.speakers.groups import merge_groups, reassign, same_speaker
+from binshift.speakers.pool import adapt, cluster_pool, weigh_clips
+from binshift.speakers.sessions import clean_directions
+from binshift.speakers.settings import PoolBandSettings
 
 CLEAR = np.linspace(8, 2, 60)
 
@@ -33,19 +33,19 @@ def test_ratio_of_two_groups_equals_that_of_the_joint_densities():
 )
 def test_one_setting_serves_every_population(sizes):
     x, truth = draw_pool(sizes, psi=CLEAR)
-    assert same_groups(cluster_pool(x, CLEAR, BandSettings()), truth)
+    assert same_groups(cluster_pool(x, CLEAR, PoolBandSettings()), truth)
 
 
 def test_no_clips_and_identical_clips():
-    assert cluster_pool(np.zeros((0, 60)), CLEAR, BandSettings()).size == 0
+    assert cluster_pool(np.zeros((0, 60)), CLEAR, PoolBandSettings()).size == 0
     copies = draw_pool([1], psi=CLEAR)[0].repeat(3000, axis=0)
-    assert not cluster_pool(copies, CLEAR, BandSettings()).any()
+    assert not cluster_pool(copies, CLEAR, PoolBandSettings()).any()
 
 
 def test_adaptation_learns_a_nuisance_that_training_never_saw():
     x, truth = draw_pool([30] * 60)
     x[:, 0] += np.random.default_rng(0).normal(0, 4, len(x))
-    clips = adapt(weigh_clips(x, PSI, None), truth, BandSettings(spread=1.0))
+    clips = adapt(weigh_clips(x, PSI, None), truth, PoolBandSettings(spread=1.0))
     sums, counts = clips.totals(truth)
     spread = np.linalg.eigvalsh(np.cov((clips.vectors - (sums / counts[:, None])[truth]).T))
     assert spread.max() < 1.3  # it was 17
@@ -55,7 +55,7 @@ def test_durations_keep_short_clips_from_becoming_speakers():
     x, truth = draw_pool([20] * 10, psi=CLEAR)
     seconds = np.where(np.arange(len(x)) % 4, 2.5, 0.5)
     x += np.random.default_rng(0).normal(0, 1.8, x.shape) * (seconds < 1)[:, None]
-    informed, blind = (cluster_pool(x, CLEAR, BandSettings(), s) for s in (seconds, None))
+    informed, blind = (cluster_pool(x, CLEAR, PoolBandSettings(), s) for s in (seconds, None))
     assert purity(truth, informed).k > max(99, purity(truth, blind).k)
 
 
@@ -69,7 +69,7 @@ def test_misplaced_clips_move_home_and_a_stranger_leaves():
 def test_halves_of_a_speaker_are_joined_by_contact_and_speakers_are_not():
     x, truth = draw_pool([40] * 5)
     halves = 2 * truth + np.arange(len(x)) % 2
-    assert same_groups(join_touching(weigh_clips(x, PSI, None), halves, BandSettings()), truth)
+    assert same_groups(join_touching(weigh_clips(x, PSI, None), halves, PoolBandSettings()), truth)
 
 
 def test_groups_of_one_source_never_merge_even_through_a_third():
@@ -84,8 +84,8 @@ def test_a_small_second_sitting_joins_its_speaker_and_strangers_stay_apart():
     x, truth = draw_pool([24] * 12 + [4, 4], psi=CLEAR)
     later = np.flatnonzero(truth == np.bincount(truth).argmax())[:6]
     x[later] += np.random.default_rng(0).normal(0, 1.5, 60).astype(np.float32)
-    assert not same_groups(cluster_pool(x, CLEAR, BandSettings(discount=0.0)), truth)
-    assert same_groups(cluster_pool(x, CLEAR, BandSettings(discount=0.0, alike=0.37)), truth)
+    assert not same_groups(cluster_pool(x, CLEAR, PoolBandSettings(discount=0.0)), truth)
+    assert same_groups(cluster_pool(x, CLEAR, PoolBandSettings(discount=0.0, alike=0.37)), truth)
 
 
 def test_cosines_between_sittings_do_not_shrink_with_noise_or_few_clips():
@@ -99,4 +99,4 @@ def test_cosines_between_sittings_do_not_shrink_with_noise_or_few_clips():
 
 def test_a_person_with_two_clips_is_not_taken_for_part_of_one_with_hundreds():
     x, truth = draw_pool([300] * 4 + [2], psi=CLEAR)
-    assert same_groups(cluster_pool(x, CLEAR, BandSettings(alike=0.37)), truth)
+    assert same_groups(cluster_pool(x, CLEAR, PoolBandSettings(alike=0.37)), truth)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import gamma
 
-from binshift.simulate.segments import SegmentSettings, cut_segments, hold_back
+from binshift.training.simulation.segments import SegmentSettings, cut_segments, hold_back
 
 
 def test_lengths_follow_the_clipped_gamma():

@@ -9,15 +9,15 @@ import numpy as np
 import pytest
 from pools import draw_pool
 
-from binshift.clustering.settings import PoolSettings
-from binshift.embedding.backend import train_backend
 from binshift.embedding.storage import write_backend
 from binshift.formats.archive import write_ark
 from binshift.formats.config import read_config
 from binshift.formats.table import write_table
 from binshift.recipe.pools import Pool, Segments, draw_pools
-from binshift.report.clustering import section
-from binshift.report.section import Table
+from binshift.recipe.report.clustering import section
+from binshift.recipe.report.section import Table
+from binshift.speakers.settings import PoolSettings
+from binshift.training.backend import train_backend
 
 SETS = {"train_short": 200, "train_long": 200, "dev_short": 8, "held_short": 9, "test_short": 16}
 

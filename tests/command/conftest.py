@@ -3,7 +3,7 @@ import pytest
 
 from binshift.cli.main import main
 from binshift.formats.audio import write_wav
-from binshift.simulate.voices import random_voice, speak
+from binshift.training.simulation.voices import random_voice, speak
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ import pytest
 SCRIPT = """
 import sys
 import numpy as np
-from binshift.jit import kernel
+from binshift.core.jit import kernel
 
 @kernel
 def double(values):

@@ -6,10 +6,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from binshift.corpora.librispeech import LibriSpeechSettings
-from binshift.corpora.prepare import CorpusSettings, check_data, prepare_data
 from binshift.errors import BinshiftError
 from binshift.formats.datadir import read_datadir
+from binshift.recipe.corpora.librispeech import LibriSpeechSettings
+from binshift.recipe.corpora.prepare import CorpusSettings, check_data, prepare_data
 
 SUBSETS = {"train-clean-100": (1, 2, 3), "dev-clean": (4, 5), "test-clean": (6, 7)}
 

@@ -3,16 +3,16 @@ import shutil
 import numpy as np
 import pytest
 
-from binshift.corpora.conversations import conversation_lists
-from binshift.corpora.layouts import SplitSettings, corpus_lists
-from binshift.corpora.ownership import SPLICED, needs_splicing, source_folders, writing_lists
-from binshift.corpora.prepare import CorpusSettings, check_data, prepare_data
-from binshift.corpora.synthetic import SyntheticSettings
+from binshift.core.seeding import generator
 from binshift.errors import BinshiftError
 from binshift.features.mfcc import mfcc
 from binshift.formats.datadir import DataDir, read_datadir, write_datadir
-from binshift.seeding import generator
-from binshift.simulate.voices import random_voice, speak
+from binshift.recipe.corpora.conversations import conversation_lists
+from binshift.recipe.corpora.layouts import SplitSettings, corpus_lists
+from binshift.recipe.corpora.ownership import SPLICED, needs_splicing, source_folders, writing_lists
+from binshift.recipe.corpora.prepare import CorpusSettings, check_data, prepare_data
+from binshift.recipe.corpora.synthetic import SyntheticSettings
+from binshift.training.simulation.voices import random_voice, speak
 
 SETTINGS = CorpusSettings(synthetic=SyntheticSettings(2, 2, 2, 2, 2))
 RTTM = "SPEAKER {} 1 0.5 1.0 <NA> <NA> {} <NA> <NA>\n"

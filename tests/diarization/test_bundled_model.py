@@ -11,7 +11,7 @@ from binshift.features.mfcc import mfcc
 from binshift.formats.audio import read_audio
 from binshift.formats.rttm import read_rttm
 from binshift.model import BUNDLED, load_model
-from binshift.recipe.tuning import outcome
+from binshift.training.tuning import outcome
 
 
 @pytest.fixture
@@ -60,16 +60,16 @@ def test_a_truncated_file_is_named(copy, name):
     path = copy / name
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(BinshiftError, match=path.name):
-        load_model(copy).voices(False)
+        load_model(copy).speaker_model(False)
 
 
 def test_a_network_of_the_other_band_is_refused(copy):
     shutil.copy(copy / "narrow/network.ark", copy / "wide")
     with pytest.raises(BinshiftError, match="other features"):
-        load_model(copy).voices(False)
+        load_model(copy).speaker_model(False)
 
 
 def test_a_later_format_is_refused(copy):
-    (copy / "model.conf").write_text("--format-version=4\n--something-new=1\n")
+    (copy / "model.conf").write_text("--format-version=5\n--something-new=1\n")
     with pytest.raises(BinshiftError, match="newer binshift"):
         load_model(copy)

@@ -5,13 +5,17 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from binshift.arrays import unit
-from binshift.clustering.conversation import SpeakerCount, group_pieces
 from binshift.clustering.labels import renumber, sum_by_label
-from binshift.clustering.merging import merge_clusters, pair_odds
-from binshift.clustering.settings import GroupingSettings
-from binshift.clustering.space import Pieces
 from binshift.clustering.viterbi import viterbi
+from binshift.core.arrays import unit
+from binshift.diarization.merging import merge_clusters, pair_odds
+from binshift.diarization.settings import GroupingSettings
+from binshift.diarization.space import Subsegments
+from binshift.diarization.speaker_clustering import SpeakerCount, cluster_subsegments
+
+
+def subsegments(vectors, seconds, joined):
+    return Subsegments(vectors, seconds, joined, 0 * joined - 2, 0 * joined + 4.5)
 
 
 def conversation(shares, size, seed=0):
@@ -21,7 +25,7 @@ def conversation(shares, size, seed=0):
     voices, room = unit(rng.normal(size=(len(shares), 200))), unit(rng.normal(size=200))
     noise = unit(rng.normal(size=(size, 200))) / np.sqrt(seconds)[:, None]
     vectors = unit(voices[truth] + 0.7 * room + 0.8 * noise)
-    return Pieces(vectors, seconds, np.arange(size) % 2.0), renumber(truth)
+    return subsegments(vectors, seconds, np.arange(size) % 2.0), renumber(truth)
 
 
 @pytest.mark.parametrize(
@@ -30,7 +34,7 @@ def conversation(shares, size, seed=0):
 )
 def test_finds_the_speakers_whatever_their_number_and_shares(shares, size):
     pieces, truth = conversation(shares, size)
-    labels = group_pieces(pieces, GroupingSettings(), SpeakerCount()).labels
+    labels = cluster_subsegments(pieces, GroupingSettings(), SpeakerCount()).labels
     np.testing.assert_array_equal(labels, truth)
 
 
@@ -39,13 +43,13 @@ def test_finds_the_speakers_whatever_their_number_and_shares(shares, size):
 )
 def test_a_given_count_is_met(size, wanted):
     pieces, _ = conversation([1, 1, 1, 1], size)
-    labels = group_pieces(pieces, GroupingSettings(), SpeakerCount(wanted, wanted)).labels
+    labels = cluster_subsegments(pieces, GroupingSettings(), SpeakerCount(wanted, wanted)).labels
     assert len(set(labels)) == wanted
 
 
 def test_a_large_given_count_finds_the_speakers_of_a_long_recording():
     pieces, truth = conversation([1] * 30, 2000)
-    labels = group_pieces(pieces, GroupingSettings(), SpeakerCount(30, 30)).labels
+    labels = cluster_subsegments(pieces, GroupingSettings(), SpeakerCount(30, 30)).labels
     np.testing.assert_array_equal(labels, truth)
 
 
@@ -99,9 +103,11 @@ def test_a_similar_voice_must_say_more_than_a_sentence_to_be_a_speaker(odd_piece
     voice, other = unit(rng.normal(size=(2, 200)))
     voices = np.array([voice, unit(voice + 1.4 * other)])[np.repeat([0, 1], [40, odd_pieces])]
     vectors = unit(voices + 0.5 * unit(rng.normal(size=voices.shape)))
-    pieces = Pieces(vectors, np.full(len(vectors), 1.5), np.zeros(len(vectors)))
+    pieces = subsegments(vectors, np.full(len(vectors), 1.5), np.zeros(len(vectors)))
     for brevity, expected in ((0, 2), (0.08, speakers)):
-        labels = group_pieces(pieces, GroupingSettings(brevity=brevity), SpeakerCount()).labels
+        labels = cluster_subsegments(
+            pieces, GroupingSettings(brevity=brevity), SpeakerCount()
+        ).labels
         assert len(set(labels)) == expected
 
 
@@ -111,8 +117,10 @@ def test_what_two_voices_share_outside_the_speaker_space_does_not_join_them(emph
     between = np.diag(np.arange(200) < 100) / 100
     voices = unit(np.hstack([unit(rng.normal(size=(2, 100))), np.full((2, 100), 0.17)]))
     vectors = unit(voices.repeat(40, axis=0) + 0.3 * unit(rng.normal(size=(80, 200))))
-    pieces, settings = Pieces(vectors, np.full(80, 1.5), np.zeros(80)), GroupingSettings()
-    grouping = group_pieces(pieces, replace(settings, emphasis=emphasis), SpeakerCount(), between)
+    pieces, settings = subsegments(vectors, np.full(80, 1.5), np.zeros(80)), GroupingSettings()
+    grouping = cluster_subsegments(
+        pieces, replace(settings, emphasis=emphasis), SpeakerCount(), between
+    )
     assert len(set(grouping.labels)) == speakers
 
 
@@ -121,6 +129,6 @@ def test_an_hour_of_replies_without_a_pause_keeps_two_similar_voices_apart():
     voices = unit(unit(rng.normal(size=(2, 200))) + 0.9 * unit(rng.normal(size=200)))
     truth = np.arange(2400) // 4 % 2
     vectors = unit(voices[truth] + 0.6 * unit(rng.normal(size=(2400, 200))))
-    pieces = Pieces(vectors, np.full(2400, 1.5), np.ones(2400))
-    labels = group_pieces(pieces, GroupingSettings(), SpeakerCount()).labels
+    pieces = subsegments(vectors, np.full(2400, 1.5), np.ones(2400))
+    labels = cluster_subsegments(pieces, GroupingSettings(), SpeakerCount()).labels
     np.testing.assert_array_equal(labels, truth)

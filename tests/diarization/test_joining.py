@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
-from binshift.arrays import unit
-from binshift.clustering.exchanges import exchange_evidence
-from binshift.clustering.joining import join_alike
-from binshift.clustering.settings import GroupingSettings
-from binshift.clustering.space import Pieces, Space
+from binshift.core.arrays import unit
+from binshift.diarization.exchanges import exchange_evidence
+from binshift.diarization.joining import join_alike
+from binshift.diarization.settings import GroupingSettings
+from binshift.diarization.space import Space
+from binshift.diarization.subsegments import Subsegments
 
 SMOOTH, ABRUPT = -4.0, 0.0  # log-odds of a change
 SETTINGS = GroupingSettings(
@@ -34,7 +35,7 @@ def talk(order, cosine, clarity=4.5):
     ]
     vectors = unit(voices[labels] + 0.9 * unit(rng.normal(size=(len(labels), 200))))
     same = np.ones(len(labels))
-    return Pieces(vectors, 1.5 * same, joined, SMOOTH * same, clarity * same), labels
+    return Subsegments(vectors, 1.5 * same, joined, SMOOTH * same, clarity * same), labels
 
 
 def speakers(pieces, labels, most=None):

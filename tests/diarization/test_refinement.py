@@ -1,12 +1,17 @@
 import numpy as np
 
-from binshift.clustering.conversation import Grouping
+from binshift.diarization.frame_scores import align, held_out_scores
+from binshift.diarization.postprocessing import (
+    absorb_slivers,
+    bridge_pauses,
+    second_speakers,
+    to_turns,
+)
+from binshift.diarization.resegmentation import resegment
+from binshift.diarization.segmentation import Odds, Segmentation
+from binshift.diarization.speaker_clustering import Clustering
 from binshift.embedding.ubm import Ubm
 from binshift.model import load_model
-from binshift.refinement.frame_scores import align, held_out_scores
-from binshift.refinement.resegment import resegment
-from binshift.refinement.turns import absorb_slivers, bridge_pauses, second_speakers, to_turns
-from binshift.segmentation import Odds, Segmentation
 from binshift.turns import Turn
 
 
@@ -31,13 +36,18 @@ def test_frame_scores_equal_map_models_fitted_without_the_block():
 
 
 def test_a_boundary_that_the_voices_leave_open_goes_where_a_change_is_heard():
-    voices, speech = load_model().voices(False), np.ones(600, bool)
+    speaker_model, speech = load_model().speaker_model(False), np.ones(600, bool)
     changing = np.where(abs(np.arange(600) - 340) < 2, 1.0, -4.0)
     pieces, odds = np.array([[0, 200], [200, 400], [400, 600]]), Odds(np.zeros(600), changing)
-    grouping = Grouping(np.array([0, 0, 1]), np.array([[0, -9.0], [0, 0], [-9, 0]]))
+    grouping = Clustering(np.array([0, 0, 1]), np.array([[0, -9.0], [0, 0], [-9, 0]]))
     segmentation, mfcc = Segmentation(speech, pieces, speech, odds), np.zeros((600, 56), np.float32)
     found = resegment(
-        mfcc, segmentation, grouping, voices.front, voices.ubm, voices.settings.resegment
+        mfcc,
+        segmentation,
+        grouping,
+        speaker_model.front,
+        speaker_model.ubm,
+        load_model().diarization(False).resegment,
     )
     np.testing.assert_array_equal(found, frames((0, 340), (1, 260)))
 

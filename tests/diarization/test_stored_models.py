@@ -33,9 +33,9 @@ def released_model(commit, root, program, tmp_path_factory):
 
 
 def first_values(folder, narrow):
-    voices = load_model(folder).voices(narrow)
-    raw = voices.embedder.embed(Recording(mfcc(generated_talk())), np.array([[0, 300]]))
-    return voices.backend.transform(raw)[0, :4]
+    speaker_model = load_model(folder).speaker_model(narrow)
+    raw = speaker_model.embedder.embed(Recording(mfcc(generated_talk())), np.array([[0, 300]]))
+    return speaker_model.backend.transform(raw)[0, :4]
 
 
 @pytest.mark.parametrize(

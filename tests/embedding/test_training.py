@@ -5,10 +5,11 @@ import pytest
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
 
-from binshift.embedding import ivector, ubm
-from binshift.embedding.backend import BackendSettings, train_backend
-from binshift.embedding.plda import diagonalise, plda_iterations
+from binshift.embedding.ivector import collect_statistics
+from binshift.embedding.plda import diagonalise
 from binshift.errors import BinshiftError
+from binshift.training import ivector, ubm
+from binshift.training.backend import BackendSettings, plda_iterations, train_backend
 
 
 def mixture(rng, count=4000):
@@ -61,7 +62,7 @@ def test_total_variability_em_never_lowers_the_likelihood(seed):
     background = ubm.initial_ubm(mixture(rng), 6, rng)
     offsets = rng.normal(size=(200, 2)) @ rng.normal(0, 0.5, (2, 5))
     pieces = [mixture(rng, rng.integers(20, 90)) + shift for shift in offsets.astype(np.float32)]
-    statistics = ivector.collect_statistics(background, pieces)
+    statistics = collect_statistics(background, pieces)
     model, history = ivector.initial_matrix(statistics, 4, rng), []
     for _ in range(8):
         sums = {k: v.astype(float) for k, v in ivector.accumulate(model, statistics).items()}

@@ -9,8 +9,8 @@ import srt
 import webvtt
 from damage import damage
 
-from binshift.attribution import main_speakers
 from binshift.errors import BinshiftError
+from binshift.formats.attribution import main_speakers
 from binshift.formats.transcript import read_transcript
 from binshift.turns import Turn
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from binshift.embedding.xvector import SpeakerNetwork
-from binshift.embedding.xvector_training import NetworkTraining, train_network
 from binshift.errors import BinshiftError
 from binshift.formats.archive import read_ark, write_ark
 from binshift.neural import network, spectral
 from binshift.neural.storage import read_layers, write_layers
-from binshift.speech.training import Batch, DetectorTraining, train_detector
+from binshift.training.detector import Batch, DetectorTraining, train_detector
+from binshift.training.xvector import NetworkTraining, train_network
 
 
 @pytest.mark.parametrize("shape", [(12, 3), (2, 12, 3)])

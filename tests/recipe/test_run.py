@@ -7,7 +7,7 @@ import pytest
 import binshift
 from binshift.formats.datadir import read_datadir
 from binshift.formats.rttm import read_rttm, write_rttm
-from binshift.recipe.tuning import outcome
+from binshift.training.tuning import outcome
 
 
 @pytest.fixture(scope="module")

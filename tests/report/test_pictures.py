@@ -6,10 +6,10 @@ from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
 from binshift.errors import BinshiftError
-from binshift.report.speaking import format_speaking_time
-from binshift.report.style import COLOURS
-from binshift.report.timeline import comparison, save_timeline
 from binshift.turns import Turn
+from binshift.views.speaking import format_speaking_time
+from binshift.views.style import COLOURS
+from binshift.views.timeline import comparison, save_timeline
 
 TURNS = [Turn(0, 10, "ann"), Turn(10, 40, "bob"), Turn(50, 55, "ann")]
 

@@ -8,8 +8,8 @@ import pytest
 from binshift.errors import BinshiftError
 from binshift.formats.rttm import write_rttm
 from binshift.formats.table import write_table
-from binshift.report import diarization
-from binshift.report.section import Table
+from binshift.recipe.report import diarization
+from binshift.recipe.report.section import Table
 from binshift.turns import Turn
 
 HOSTILE = "=<script>|$\\x$"

@@ -3,9 +3,18 @@ import pytest
 
 from binshift.features.bandwidth import is_narrow
 from binshift.features.mfcc import mfcc
-from binshift.simulate.conversation import CONDITIONS, ConversationSettings, splice_conversation
-from binshift.simulate.effects import Effects, apply_effects, parse_effects, random_effects
-from binshift.simulate.sounds import Sounds
+from binshift.training.simulation.conversation import (
+    CONDITIONS,
+    ConversationSettings,
+    splice_conversation,
+)
+from binshift.training.simulation.effects import (
+    Effects,
+    apply_effects,
+    parse_effects,
+    random_effects,
+)
+from binshift.training.simulation.sounds import Sounds
 
 NO_SOUNDS = Sounds({}, {}, {})
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from binshift.simulate.spectra import add_echo, bend
-from binshift.speech.examples import bent_sounds, collect_examples
+from binshift.training.detector_examples import bent_sounds, collect_examples
+from binshift.training.simulation.spectra import add_echo, bend
 
 
 @pytest.mark.parametrize("seed", range(3))

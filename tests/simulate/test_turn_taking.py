@@ -3,8 +3,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from binshift.simulate.activity import spoken_spans
-from binshift.simulate.turn_taking import Manners, take_turns
+from binshift.training.simulation.activity import spoken_spans
+from binshift.training.simulation.turn_taking import Manners, take_turns
 
 
 def talk(seed, **manners):

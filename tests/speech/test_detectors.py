@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from speakers import generated_talk
 
-from binshift.arrays import moving_mean, runs
+from binshift.activity.detectors import detect
+from binshift.core.arrays import moving_mean, runs
 from binshift.features.mfcc import mfcc
 from binshift.model import load_model
-from binshift.speech.detector import activities
-from binshift.speech.examples import frame_targets
+from binshift.training.detector_examples import frame_targets
 from binshift.turns import Turn, Turns
 
 
@@ -32,7 +32,7 @@ def test_the_moving_mean_equals_the_plain_one(size):
 
 def test_the_detectors_give_the_same_together_alone_and_across_blocks():
     model, features = load_model(), mfcc(np.tile(generated_talk(), 6))
-    detectors = [model.detector, model.turn_detector]
-    for detector, together in zip(detectors, activities(features, detectors), strict=True):
-        alone = detector.activity(features[10_000:14_000])
-        np.testing.assert_allclose(together[11_000:13_000], alone[1000:3000], atol=1e-3)
+    together = np.array(detect(features, model.detector, model.overlap_detector))
+    part = np.array(detect(features[10_000:14_000], model.detector, model.overlap_detector))
+    np.testing.assert_allclose(together[..., 11_000:13_000], part[..., 1000:3000], atol=1e-3)
+    np.testing.assert_allclose(together[0], model.detector.activity(features), atol=1e-5)

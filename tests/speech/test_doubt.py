@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from binshift.activity.postprocessing import drop_unconfident
 from binshift.features.bandwidth import DECIBEL
-from binshift.speech.doubt import drop_doubtful
 
 
 def kept(*stretches):
@@ -14,7 +14,7 @@ def kept(*stretches):
     mfcc = np.zeros((len(levels), 16))
     mfcc[:, 0] = 4 * DECIBEL * np.array(levels)
     probabilities = np.array(probabilities)
-    speech = drop_doubtful(probabilities > 0.4, probabilities, mfcc, 3.5)
+    speech = drop_unconfident(probabilities > 0.4, probabilities, mfcc, 3.5)
     ends = np.cumsum([50 + frames for frames, _, _ in stretches])
     return [bool(speech[end - 15]) for end in ends]
 
@@ -34,7 +34,7 @@ def test_less_is_asked_where_all_speech_is_hard_to_hear():
 @pytest.mark.parametrize(("frames", "is_speech"), [(50, False), (250, True)])
 def test_a_distant_voice_is_kept_if_it_goes_on(frames, is_speech):
     probabilities = np.repeat([0.9999, 0, 0.93], [500, 50, frames])
-    speech = drop_doubtful(probabilities > 0.4, probabilities, np.zeros((550 + frames, 16)), 3.5)
+    speech = drop_unconfident(probabilities > 0.4, probabilities, np.zeros((550 + frames, 16)), 3.5)
     assert speech[-1] == is_speech
 
 

@@ -1,0 +1,58 @@
+"""The network's vector beside the default system's, each normalised by its own backend.
+
+They err differently: the network ignores the long-term spectrum, and hears only part of a stretch.
+"""
+
+import weakref
+from dataclasses import dataclass
+
+import numpy as np
+
+from binshift.core.arrays import Floats, Mask, Spans
+from binshift.embedding.backend import Backend
+from binshift.embedding.embedder import Embedder
+from binshift.embedding.plda import Plda
+from binshift.recording import Recording
+
+
+@dataclass(frozen=True, eq=False)
+class JoinedEmbedder:
+    """Its vectors have unit length, and their cosine is the weighted mean of the two parts'."""
+
+    parts: tuple[tuple[Embedder, Backend], tuple[Embedder, Backend]]
+    first_share: float
+
+    def embed(self, recording: Recording, spans: Spans, speech: Mask | None = None) -> Floats:
+        blocks = [b.normalise(e.embed(recording, spans, speech)) for e, b in self.parts]
+        return (np.hstack(blocks) * self._scales()).astype(np.float32)
+
+    def backend(self) -> Backend:
+        """It treats the parts as independent, so their log-likelihood ratios add."""
+        first, second = (backend.plda for _, backend in self.parts)
+        split, scales = len(first.mean), self._scales()
+        transform = np.zeros((len(scales), len(scales)))
+        transform[:split, :split], transform[split:, split:] = first.transform, second.transform
+        mean, psi = np.append(first.mean, second.mean), np.append(first.psi, second.psi)
+        order = np.argsort(-psi, kind="stable")
+        plda = Plda(mean * scales, transform[order] / scales, psi[order])
+        return Backend(np.zeros(len(scales)), np.eye(len(scales)), plda)
+
+    def _scales(self) -> Floats:
+        sizes = [len(backend.plda.mean) for _, backend in self.parts]
+        return np.sqrt([self.first_share, 1 - self.first_share]).repeat(sizes)
+
+
+class Remembering:
+    """Keeps an embedder's last answer, because clustering asks both bands the same question."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+        self._last: tuple[weakref.ref[Recording], Spans, Mask | None, Floats] | None = None
+
+    def embed(self, recording: Recording, spans: Spans, speech: Mask | None = None) -> Floats:
+        last = self._last
+        if last and last[0]() is recording and last[1] is spans and last[2] is speech:
+            return last[3]
+        vectors = self._embedder.embed(recording, spans, speech)
+        self._last = weakref.ref(recording), spans, speech, vectors
+        return vectors

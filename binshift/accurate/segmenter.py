@@ -1,0 +1,81 @@
+"""Cuts speech into stretches of one speaker, as long as they can be.
+
+The embedder is slow, and weak on less than two seconds. So the default system, which costs next to
+nothing, first says where the speaker stays the same, and the segmentation network may object.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from binshift.accurate.activity import local_activity
+from binshift.accurate.network import Network
+from binshift.activity.detectors import SpeechSettings, decide
+from binshift.core.arrays import FRAME_RATE, Ints, Mask, Spans, close_gaps, runs
+from binshift.diarization.segmentation import Segmentation, split_frames
+from binshift.model import Model
+from binshift.pipeline import Analysis, analyse, find_turns, label_subsegments
+from binshift.recording import Recording
+
+
+@dataclass(frozen=True)
+class SegmenterSettings:
+    hop: int = 900  # frames between the network's windows of 1000
+    detector_share: float = 0.3  # the default detector's vote on speech and overlap
+    speech: SpeechSettings = SpeechSettings(threshold=0.4)
+    overlap_threshold: float = 0.5
+    change_cost: float = 10.0  # frames for which another local speaker must lead
+    pause: int = 50  # a longer pause ends a stretch
+    shortest: int = 30
+    longest: int = 600
+
+    def __post_init__(self) -> None:
+        if not (0 < self.hop <= 1000 and 0 < self.shortest <= self.longest):
+            raise ValueError("expected a hop from 1 to 1000, and 0 < shortest <= longest")
+
+
+@dataclass(frozen=True)
+class NetworkSegmenter:
+    network: Network
+    default: Model
+    settings: SegmenterSettings
+
+    def segment(self, recording: Recording) -> Segmentation:
+        if not len(recording.mfcc):
+            return self.default.segmenter.segment(recording)
+        assert recording.samples is not None
+        settings, share = self.settings, self.settings.detector_share
+        activity = local_activity(
+            self.network, recording.samples, len(recording.mfcc), settings.hop
+        )
+        counts = activity.counts()
+        votes = (1 - share) * np.stack([1 - counts[:, 0], counts[:, 2]], axis=1)
+        votes += share * np.column_stack(self.default.detector.activity(recording.mfcc))
+        speech = decide(votes[:, 0], settings.speech)
+        overlap = speech & (votes[:, 1] > settings.overlap_threshold)
+        first_look = analyse(recording, self.default.given_speech(speech))
+        changes = np.union1d(activity.changes(settings.change_cost), self._changes(first_look))
+        stretches = cut_subsegments(speech, changes, settings)
+        return Segmentation(speech, stretches, overlap, first_look.segmentation.odds)
+
+    def _changes(self, analysis: Analysis) -> Ints:
+        """Where the default system passes the floor. A second voice would only make stubs."""
+        single = replace(
+            analysis.segmentation, overlap=np.zeros_like(analysis.segmentation.overlap)
+        )
+        labels = label_subsegments(analysis, self.default)
+        turns = find_turns(replace(analysis, segmentation=single), self.default, labels)
+        return np.array([round(turn.start * FRAME_RATE) - 1 for turn in turns], int)
+
+
+def cut_subsegments(speech: Mask, changes: Ints, settings: SegmenterSettings) -> Spans:
+    """At long pauses, then at the changes that leave no stub, then evenly where still too long."""
+    stretches = []
+    for start, end in runs(close_gaps(speech, settings.pause)):
+        frames, cuts = start + np.flatnonzero(speech[start:end]), [0]
+        inside = changes[slice(*np.searchsorted(changes, [start, end]))]
+        for cut in np.searchsorted(frames, inside):
+            if cuts[-1] + settings.shortest <= cut <= len(frames) - settings.shortest:
+                cuts.append(cut)
+        stretches += split_frames(frames, np.array(cuts[1:], int), settings.longest)
+    return np.array(stretches, np.int64).reshape(-1, 2)

@@ -1,0 +1,1 @@
+"""Voice activity detection (VAD), and overlap and change detection."""

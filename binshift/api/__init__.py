@@ -1,0 +1,1 @@
+"""The public functions, from audio or paths to results."""

@@ -1,0 +1,1 @@
+"""Array types and helpers, compiled kernels and seeded random numbers."""

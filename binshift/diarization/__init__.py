@@ -1,0 +1,1 @@
+"""One recording: subsegments, the speaker count, resegmentation and overlap."""

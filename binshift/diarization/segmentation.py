@@ -1,0 +1,104 @@
+"""Cuts a recording's speech into pieces that each hold one speaker."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from binshift.activity.detectors import OverlapChangeDetector, Vad, decide, detect
+from binshift.activity.postprocessing import drop_unconfident
+from binshift.change.binseg import detect_changes
+from binshift.change.features import binseg_features
+from binshift.change.statistics import STATISTICS
+from binshift.core.arrays import (
+    FRAME_RATE,
+    Floats,
+    Ints,
+    Mask,
+    Spans,
+    close_gaps,
+    moving_mean,
+    runs,
+)
+from binshift.neural.network import log_odds, sigmoid
+from binshift.recording import Recording
+
+_WINDOW = 60 * FRAME_RATE
+_OVERLAP_REACH = 12  # frames to each side, over which its log-odds are averaged
+
+
+class Odds(NamedTuple):
+    """The detectors' log-odds for each frame."""
+
+    speaking: Floats
+    changing: Floats
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    speech: Mask
+    subsegments: Spans  # in order; every frame of speech lies in one
+    overlap: Mask  # two people speak
+    odds: Odds
+
+
+class Segmenter(Protocol):
+    def segment(self, recording: Recording) -> Segmentation: ...
+
+
+@dataclass(frozen=True)
+class SubsegmentSettings:
+    threshold: float = 56.0  # BinSeg's K: low, for a false change costs little and a miss much
+    shortest: int = 45  # frames, for a piece that BinSeg cuts
+    longest: int = 220
+    pause: int = 25  # a longer pause ends a piece
+    speech_threshold: float = 0.4  # under the detector's own: a turn should keep its faint ends
+    sure: float = 3.5  # the log-odds that a stretch of speech must reach somewhere
+    overlap_threshold: float = 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class BinsegSegmenter:
+    detector: Vad
+    overlap_detector: OverlapChangeDetector
+    settings: SubsegmentSettings
+    given: Mask | None = None  # the speech, where it is already known
+
+    def segment(self, recording: Recording) -> Segmentation:
+        voice, heard = detect(recording.mfcc, self.detector, self.overlap_detector)
+        speech = self._speech(recording, voice.speech) if self.given is None else self.given
+        overlap = speech.copy()
+        if speech.any():
+            smoothed = sigmoid(moving_mean(log_odds(heard.overlap), _OVERLAP_REACH))
+            overlap &= smoothed > self.settings.overlap_threshold
+        odds = Odds(log_odds(voice.speech), log_odds(heard.change))
+        return Segmentation(
+            speech, cut_subsegments(recording, speech, self.settings), overlap, odds
+        )
+
+    def _speech(self, recording: Recording, probabilities: Floats) -> Mask:
+        lenient = replace(self.detector.settings, threshold=self.settings.speech_threshold)
+        speech = decide(probabilities, lenient)
+        return drop_unconfident(speech, probabilities, recording.mfcc, self.settings.sure)
+
+
+def cut_subsegments(recording: Recording, speech: Mask, settings: SubsegmentSettings) -> Spans:
+    """At pauses, then where BinSeg hears a change, then evenly where a piece is still long."""
+    subsegments = []
+    for start, end in runs(close_gaps(speech, settings.pause)):
+        frames = start + np.flatnonzero(speech[start:end])
+        features = binseg_features(recording.mfcc[start:end])[frames - start]
+        changes = detect_changes(
+            features, STATISTICS["ml"], settings.threshold, settings.shortest, _WINDOW
+        )
+        subsegments += split_frames(frames, changes, settings.longest)
+    return np.array(subsegments, np.int64).reshape(-1, 2)
+
+
+def split_frames(frames: Ints, cuts: Ints, longest: int) -> list[tuple[int, int]]:
+    """The spans of these frames, cut at positions among them and then evenly to `longest`."""
+    return [
+        (part[0], part[-1] + 1)
+        for whole in np.split(frames, cuts)
+        for part in np.array_split(whole, -(-len(whole) // longest))
+    ]

@@ -1,0 +1,44 @@
+"""What clustering knows of a recording: a speaker embedding and a few numbers a subsegment."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from binshift.core.arrays import FRAME_RATE, Floats, Ints, Mask
+from binshift.diarization.segmentation import Segmentation
+
+_PARTING_PAUSE = 30  # frames; after this long the next speaker is anyone's guess
+_OVERLAP_WORTH = 0.1  # of a frame of one voice, in a subsegment's length
+_START = np.arange(-4, 4)  # the frames in which a change counts for a subsegment
+_CLARITY = (-2, 6)  # log-odds of speech
+
+
+class Subsegments(NamedTuple):
+    """A row for each, in order of time."""
+
+    vectors: Floats  # of unit length
+    seconds: Floats  # of speech that the vector is from
+    joined: Floats  # 1 where it follows the one before without a pause, 0 after a long one
+    changing: Floats  # the log-odds of a speaker change where it starts
+    clarity: Floats  # its mean log-odds of speech
+
+    def part(self, chosen: Ints | Mask) -> "Subsegments":
+        return Subsegments._make(column[chosen] for column in self)
+
+
+def describe_subsegments(
+    segmentation: Segmentation, vectors: Floats, heard_seconds: float
+) -> Subsegments:
+    speech, spans, odds = segmentation.speech, segmentation.subsegments, segmentation.odds
+
+    def total(values: Floats | Mask) -> Floats:
+        return np.diff(np.append(0.0, np.cumsum(values * speech, dtype=float))[spans])[:, 0]
+
+    spoken = total(speech).clip(1)
+    changing = odds.changing.take(spans[:, :1] + _START, mode="clip").max(axis=1)
+    clarity = total(odds.speaking.clip(*_CLARITY)) / spoken
+    spoken -= (1 - _OVERLAP_WORTH) * total(segmentation.overlap)
+    pauses = spans[:, 0] - np.append(0, spans[:, 1])[:-1]
+    joined = np.interp(pauses, [0, _PARTING_PAUSE], [1, 0])
+    seconds = np.minimum(spoken / FRAME_RATE, heard_seconds)
+    return Subsegments(vectors, seconds, joined, changing, clarity)

@@ -1,1 +1,0 @@
-"""From clustered pieces to turns that are right to the frame."""

@@ -1,0 +1,1 @@
+"""Many recordings: pools of clips, linking, and known speakers."""

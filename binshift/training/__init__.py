@@ -1,0 +1,1 @@
+"""Trainers, the optimiser, the tuner, and simulated training data."""

@@ -1,0 +1,95 @@
+"""What the detectors learn from: conversations, with new sounds mixed into every batch.
+
+A corpus has few kinds of noise, and a detector that has learnt them takes any other for speech.
+So each sound is bent in time and pitch before it is used. That is cheap on spectra.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from binshift.activity.inputs import STEP_FRAMES, detector_inputs, fine_spectra, half_steps
+from binshift.core.arrays import Floats, Ints, Mask, close_gaps, span_mask
+from binshift.features.bandwidth import DECIBEL
+from binshift.training.detector import Batch
+from binshift.training.simulation.spectra import add_echo, bend, random_colours
+from binshift.turns import Turns
+
+_SOUND_EVERY = 80  # steps
+_IN_PAUSES = 0.8  # the share of sounds that are aimed at a pause
+_QUIETEST = 30 * DECIBEL  # under the speech
+_ECHOING = 0.4
+_CHANGE_REACH = 10  # frames to each side
+_OWN_PAUSE = 40  # frames; a speaker who goes on after this long has not left
+_CHANGE_PAUSE = 60  # frames; the detector can't compare voices across a longer one
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Conversations end to end."""
+
+    spectra: Floats  # (steps, 2, filters), with each conversation's speech at level 0
+    targets: Floats  # (steps, 3), from `frame_targets`
+    owners: Ints  # each step's conversation
+    channels: Floats  # each conversation's gain in each filter, so that a sound shares its line
+
+    def noisy(
+        self, steps: Ints, sounds: Sequence[Floats], rng: np.random.Generator, colour: float = 0
+    ) -> Batch:
+        """These steps, with some of the `bent_sounds` added, and at new microphones."""
+        powers = np.exp(np.concatenate(self.spectra[steps], dtype=np.float32))
+        pauses = np.flatnonzero(self.targets[steps, 0] == 0)
+        for number in rng.integers(len(sounds), size=len(steps) // _SOUND_EVERY):
+            aimed = len(pauses) and rng.random() < _IN_PAUSES
+            middle = rng.choice(pauses if aimed else len(steps))
+            gains = self.channels[self.owners[steps[middle]]] - rng.uniform(0, _QUIETEST)
+            place = powers[max(0, 2 * middle - len(sounds[number]) // 2) :][: len(sounds[number])]
+            place += sounds[number][: len(place)] * np.exp(gains)
+        spectra = np.log(powers + np.float32(1e-30))
+        if colour:
+            heard, owners = np.unique(self.owners[steps], return_inverse=True)
+            spectra += random_colours(len(heard), spectra.shape[1], colour, rng)[owners.repeat(2)]
+        return Batch(detector_inputs(spectra), self.targets[steps], fine_spectra(spectra))
+
+
+def frame_targets(turns: Turns, num_frames: int) -> Mask:
+    """(frames, 3): someone speaks, two do, and who speaks changes here."""
+    voices = np.zeros((num_frames, len(turns.speakers)), bool)
+    for column, speaker in enumerate(turns.speakers):
+        own = Turns(turn for turn in turns if turn.speaker == speaker).speaking(num_frames)
+        voices[:, column] = close_gaps(own > 0, _OWN_PAUSE)
+    spoken = np.flatnonzero(voices.any(axis=1))
+    changed = np.diff(voices[spoken], axis=0).any(axis=1) & (np.diff(spoken) < _CHANGE_PAUSE)
+    changes = np.column_stack([spoken[:-1] - _CHANGE_REACH, spoken[1:] + _CHANGE_REACH])[changed]
+    speaking = turns.speaking(num_frames)
+    return np.column_stack([speaking >= 1, speaking >= 2, span_mask(changes, num_frames)])
+
+
+def collect_examples(conversations: Iterable[tuple[Floats, Mask]]) -> Examples:
+    """From each one's MFCC and its `frame_targets`."""
+    spectra, targets, channels = [], [], []
+    for mfcc, wanted in conversations:
+        own = half_steps(mfcc)
+        own -= np.percentile(np.logaddexp.reduce(own, axis=1), 90 if wanted[:, 0].any() else 99)
+        spectra.append(own.reshape(-1, 2, own.shape[1]).astype(np.float16))
+        whole = np.pad(wanted, ((0, -len(wanted) % STEP_FRAMES), (0, 0)))
+        targets.append(whole.reshape(len(own) // 2, STEP_FRAMES, -1).mean(axis=1, dtype=np.float32))
+        loud = np.percentile(own, 95, axis=0)
+        channels.append(loud - np.median(loud))
+    owners = np.repeat(np.arange(len(spectra)), [len(own) for own in spectra])
+    gains = (channels - np.median(channels, axis=0)).astype(np.float32)
+    return Examples(np.concatenate(spectra), np.concatenate(targets), owners, gains)
+
+
+def bent_sounds(sources: Sequence[Floats], count: int, rng: np.random.Generator) -> list[Floats]:
+    """Power spectra of 0.2 to 3 s at level 1, made from the `half_steps` of sounds."""
+    sounds = []
+    for number in rng.integers(len(sources), size=count):
+        spectra = bend(sources[number], int(2 ** rng.uniform(3.3, 7.2)), rng)
+        spectra += random_colours(1, spectra.shape[1], 0.5, rng)
+        powers = np.pad(np.exp(spectra - spectra.max()), ((0, 12), (0, 0)))  # room for an echo
+        if rng.random() < _ECHOING:
+            powers = add_echo(powers[None], rng)[0]
+        sounds.append(powers / np.percentile(powers.sum(axis=1), 90))
+    return sounds

@@ -1,0 +1,62 @@
+"""EM for the total-variability matrix (Dehak et al., 2011)."""
+
+import numpy as np
+
+from binshift.core.arrays import Floats
+from binshift.embedding.ivector import Statistics, TotalVariability, lower_triangle
+
+
+def initial_matrix(statistics: Statistics, rank: int, rng: np.random.Generator) -> TotalVariability:
+    """The main directions of the pieces' mean offsets. EM would take many passes to find them."""
+    subsegments, components = statistics.counts.shape
+    usual = statistics.counts.mean(axis=0) + 1
+    scale = np.sqrt(usual) / (statistics.counts + usual + 1)
+    offsets = (statistics.first.reshape(subsegments, components, -1) * scale[..., None]).reshape(
+        subsegments, -1
+    )
+    basis = rng.standard_normal((offsets.shape[1], rank), np.float32)
+    for _ in range(3):
+        basis = np.linalg.qr(offsets.T @ (offsets @ basis))[0]
+    matrix = (basis * (offsets @ basis).std(axis=0)).reshape(components, -1, rank)
+    return TotalVariability(matrix / np.sqrt(usual)[:, None, None])
+
+
+def accumulate(model: TotalVariability, statistics: Statistics) -> dict[str, Floats]:
+    """The E step. The statistics of several batches add up."""
+    from scipy.linalg import blas, lapack  # only training needs it, and it is slow to import
+
+    means, projections, factors = model.posteriors(statistics)
+    second = np.empty((len(means), model.rank * (model.rank + 1) // 2), np.float32)  # E[wwᵀ]
+    gain = float((means * projections).sum(dtype=float)) / 2  # log-likelihood over the UBM's
+    for subsegment, packed in enumerate(factors):
+        factor = lapack.stpttr(model.rank, packed)[0]  # LAPACK reads the same layout as Cᵀ
+        gain -= float(np.log(factor.diagonal()).sum())
+        covariance = lapack.spotri(factor, overwrite_c=True)[0]
+        second[subsegment] = lapack.strttp(
+            blas.ssyr(1, means[subsegment], a=covariance, overwrite_a=True)
+        )[0]
+    return {
+        "weighted_second": statistics.counts.T @ second,
+        "cross": statistics.first.T @ means,
+        "second": np.append(second.sum(axis=0), len(means)),
+        "objective": np.array([gain, statistics.counts.sum(dtype=float)]),
+    }
+
+
+def update(model: TotalVariability, statistics: dict[str, Floats]) -> TotalVariability:
+    """The M step, then a rescaling that gives w the prior's covariance (minimum divergence)."""
+    rank = model.rank
+    cross = statistics["cross"].reshape(model.matrix.shape)
+    prior = _symmetric(statistics["second"][:-1], rank) / statistics["second"][-1]
+    rescale = np.linalg.cholesky(prior)
+    blocks = [
+        block @ np.linalg.solve(_symmetric(packed, rank) + 1e-4 * np.eye(rank), rescale)
+        for block, packed in zip(cross, statistics["weighted_second"], strict=True)
+    ]
+    return TotalVariability(np.array(blocks, np.float32))
+
+
+def _symmetric(packed: Floats, rank: int) -> Floats:
+    matrix = np.empty((rank, rank))
+    matrix[lower_triangle(rank)] = matrix.T[lower_triangle(rank)] = packed
+    return matrix
