@@ -14,6 +14,7 @@ from binshift.formats.rttm import read_rttm
 from binshift.model import Model
 from binshift.pipeline import analyse
 from binshift.recipe import script
+from binshift.recipe.sets import tuning_sets
 from binshift.recording import Recording
 from binshift.training.tuning import Example
 from binshift.turns import Turns
@@ -48,7 +49,7 @@ def conversations(
 def tuning_examples(data: Path, model: Model, narrow: bool, every: int = 1) -> list[Example]:
     """The conversations of dev speakers, spliced and given, that have this bandwidth."""
     examples = []
-    for folder, step in ((data / "dev_conv", every), (data / "conv_dev", 1)):
+    for folder, step in [(data / "dev_conv", every), *((given, 1) for given in tuning_sets(data))]:
         for talk in conversations(folder, model, slice(0, None, step)) if folder.is_dir() else ():
             features = talk.recording.mfcc
             if model.is_narrow(features, talk.reference.speaking(len(features)) > 0) == narrow:

@@ -17,9 +17,10 @@ from binshift.recipe.corpora.lists import (
     subfolders,
 )
 from binshift.recipe.corpora.ownership import SOUND_SETS, SPEAKER_SETS
+from binshift.recipe.sets import MOODS
 
 MIN_SPEAKERS = 2  # in each set: with fewer there is no change to find
-_NOT_SPEAKERS = {*SOUND_SETS, "conversations"}
+_NOT_SPEAKERS = {*SOUND_SETS, MOODS, "conversations"}
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ def corpus_lists(corpus: Path, split: SplitSettings) -> dict[str, Lists]:
     for name in SOUND_SETS:
         if files := audio_files(corpus / name):
             lists[name] = sound_lists(files)
+    if (corpus / MOODS).is_dir() and (actors := speaker_folders(subfolders(corpus / MOODS))):
+        lists[MOODS] = speaker_lists(actors)
     if (conversations := corpus / "conversations").is_dir():
         for folder in subfolders(conversations):
             lists["conv_" + re.sub(r"\s", "_", folder.name)] = conversation_lists(folder)

@@ -12,6 +12,7 @@ from typing import Any
 
 from binshift.formats.atomic import write_text
 from binshift.formats.datadir_files import ALL_FILES, LIST_FILES, new_backup
+from binshift.recipe.sets import MOODS
 
 NOTE = ".origin"
 SYNTHETIC = "synthetic"
@@ -30,7 +31,8 @@ def corpus_origin(corpus: str) -> str:
 
 def source_folders(data: Path) -> list[Path]:
     """The directories of stage 0 that exist."""
-    folders = [data / name for name in (*SPEAKER_SETS, *SOUND_SETS)] + sorted(data.glob("conv_*"))
+    folders = [data / name for name in (*SPEAKER_SETS, *SOUND_SETS, MOODS)]
+    folders += sorted(data.glob("conv_*"))
     return [folder for folder in folders if checksums(folder) or origin(folder)]
 
 
