@@ -17,16 +17,22 @@ def load_recording(
     channel: int | None = None,
     rate: int | None = None,
     progress: Progress | None = None,
+    track: int | None = None,
 ) -> Recording:
     """The down-mix or one channel of a source, as `model` needs it."""
     builder = _Builder(model)
-    for block in read_blocks(source, channel, rate, progress):
+    for block in read_blocks(source, channel, rate, progress, track):
         builder.push(block)
     return builder.finish()
 
 
 def load_channels(
-    source: Audio, model: Model, rate: int | None = None, progress: Progress | None = None
+    source: Audio,
+    model: Model,
+    rate: int | None = None,
+    progress: Progress | None = None,
+    by_track: bool = False,
+    track: int | None = None,
 ) -> list[Recording]:
     """Each channel as a recording of its own, in one pass."""
     builders = [_Builder(model)]

@@ -13,7 +13,9 @@ LEVEL_FRAMES = 51  # long enough to take in a telephone line's echo
 SHORTEST_TURN_FRAMES = 20
 
 
-def channel_turns(speech: Sequence[Turns], levels: Sequence[Floats]) -> list[Turns]:
+def channel_turns(
+    speech: Sequence[Turns], levels: Sequence[Floats], kind: str = "channel"
+) -> list[Turns]:
     """Each channel's own turns, from the speech heard on it and its frames' levels in dB."""
     heard = np.array([_mask(turns, len(levels[0])) for turns in speech])
     if not heard.any():
@@ -21,7 +23,7 @@ def channel_turns(speech: Sequence[Turns], levels: Sequence[Floats]) -> list[Tur
     power = np.array([_smoothed(10 ** (level.astype(float) / 10)) for level in levels])
     loudest = np.where(heard, power, 0).max(axis=0)
     own = heard & (power * 10 ** (CROSSTALK_DB / 10) > loudest)
-    return [_turns(mask, f"channel{number}") for number, mask in enumerate(own, 1)]
+    return [_turns(mask, f"{kind}{number}") for number, mask in enumerate(own, 1)]
 
 
 def _mask(turns: Turns, num_frames: int) -> Mask:

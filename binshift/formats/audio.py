@@ -38,6 +38,7 @@ def read_blocks(
     channel: int | None = None,
     rate: int | None = None,
     progress: Progress | None = None,
+    track: int | None = None,
 ) -> Iterator[Samples]:
     """Yield the down-mix, or one channel (the first is 1), of any audio.
 
@@ -55,9 +56,13 @@ def read_channel_blocks(
         yield from convert_blocks(audio.blocks, audio.rate)
 
 
-def read_audio(source: Audio, channel: int | None = None, rate: int | None = None) -> Samples:
+def read_audio(
+    source: Audio, channel: int | None = None, rate: int | None = None, track: int | None = None
+) -> Samples:
     """The whole of `read_blocks` in one array."""
-    return np.concatenate([np.empty(0, np.float32), *read_blocks(source, channel, rate)])
+    return np.concatenate(
+        [np.empty(0, np.float32), *read_blocks(source, channel, rate, track=track)]
+    )
 
 
 def convert_blocks(blocks: Iterable[Samples], rate: int) -> Iterator[Samples]:

@@ -1,0 +1,98 @@
+"""Work on several cores, with the results that one would give.
+
+Threads live only as long as the call that needs them, so a process may fork between calls.
+"""
+
+import math
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing, suppress
+from itertools import chain, count, islice, takewhile
+from pathlib import Path
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CGROUPS = Path("/sys/fs/cgroup")
+
+_limit: int | None = None
+_this_thread = threading.local()
+
+
+def available_threads() -> int:
+    """The cores that this process may use, within OMP_NUM_THREADS and `limit_threads`.
+
+    It is 1 inside work that `map_threads` runs, so that nested calls don't multiply threads.
+    """
+    if getattr(_this_thread, "is_worker", False):
+        return 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    limits = [cores or 1, _limit, int(asked) if asked.isdecimal() else None]
+    threads = min(limit for limit in limits if limit)
+    return min(threads, _cgroup_cores() or threads) if threads > 1 else 1
+
+
+def limit_threads(threads: int | None) -> None:
+    """Cap `available_threads` for the whole process, as a batch's workers do; None lifts it."""
+    global _limit
+    _limit = threads
+
+
+def map_threads(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
+) -> Generator[Result, None, None]:
+    """Like `map`, on up to `threads` of the available threads.
+
+    The caller's thread draws the items, at most two a thread ahead of the results. Only work that
+    releases the GIL gains: numba kernels, most of numpy, and decoders.
+    """
+    threads = min(available_threads(), threads) if threads else available_threads()
+    if threads == 1:
+        yield from map(function, items)
+    else:
+        yield from _map_in_pool(function, items, threads)
+
+
+def run_ahead(items: Iterable[Item]) -> Generator[Item, None, None]:
+    """The same items, produced by another thread, if there is one, while the caller uses them."""
+    if available_threads() == 1:
+        yield from items
+        return
+    iterator = iter(items)
+
+    def draw(_: int) -> list[Item]:
+        return list(islice(iterator, 1))
+
+    with closing(_map_in_pool(draw, count(), 1)) as drawn:
+        yield from chain.from_iterable(takewhile(bool, drawn))
+
+
+def _map_in_pool(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Generator[Result, None, None]:
+    from concurrent.futures import Future, ThreadPoolExecutor  # only here, for start-up's sake
+
+    pool = ThreadPoolExecutor(threads, "binshift", setattr, (_this_thread, "is_worker", True))
+    waiting: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            waiting.append(pool.submit(function, item))
+            if len(waiting) > 2 * threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _cgroup_cores() -> int | None:
+    """A container's CPU quota, rounded up, from cgroup v2 or v1."""
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):  # No quota is "max" or -1.
+            quota, period = map(int, " ".join((CGROUPS / n).read_text() for n in names).split())
+            return math.ceil(quota / period) if quota > 0 else None
+    return None
