@@ -1,0 +1,59 @@
+"""Coordinate search over the fields of a frozen settings dataclass."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from binshift.errors import BinshiftError
+
+Settings = TypeVar("Settings")
+
+MOST_STEPS = 7  # in one direction of one move
+
+
+def coordinate_search(
+    start: Settings,
+    moves: Sequence[str],
+    cost: Callable[[Settings], float],
+    least_gain: float = 0.0,
+    passes: int = 1,
+    log: Callable[[str], object] = print,
+) -> Settings:
+    """Step one setting at a time, up and then down, while the cost falls by over `least_gain`.
+
+    A move is `name+step` or `name*factor`, and the name may be dotted. Each pass halves the steps.
+    No settings are costed twice, and values that the dataclass refuses (ValueError) are not tried.
+    """
+    costed, best = cache(cost), start
+    for number in range(passes):
+        for move in moves:
+            for direction in 1, -1:
+                for trial in _walk(best, move, direction / 2**number):
+                    if not costed(trial) < costed(best) - least_gain:
+                        break
+                    best = trial
+            log(f"{move}: cost {costed(best):.2f}")
+    return best
+
+
+def with_value(settings: Settings, name: str, value: object) -> Settings:
+    """A copy with one setting changed; the name may be dotted."""
+    first, _, rest = name.replace("-", "_").partition(".")
+    inner: Any = with_value(getattr(settings, first), rest, value) if rest else value
+    return replace(settings, **{first: inner})  # type: ignore[type-var]
+
+
+def _walk(start: Settings, move: str, stride: float) -> Iterator[Settings]:
+    name, adds, step = move.partition("+") if "+" in move else move.partition("*")
+    try:
+        value, size = attrgetter(name.replace("-", "_"))(start), float(step)
+    except (AttributeError, ValueError):
+        raise BinshiftError(f"the move {move} is not SETTING+STEP or SETTING*FACTOR") from None
+    for count in range(1, MOST_STEPS + 1):
+        moved = value + size * stride * count if adds == "+" else value * size ** (stride * count)
+        try:
+            yield with_value(start, name, round(moved) if type(value) is int else round(moved, 4))
+        except ValueError:
+            return
