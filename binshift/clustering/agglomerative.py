@@ -1,41 +1,96 @@
-"""Average-linkage agglomeration: the clusters of Kaldi's `agglomerative-cluster`.
+"""Agglomerative hierarchical clustering (AHC), with any linkage of `linkages.py`."""
 
-Kaldi needs all N x N scores. Here a cluster is its mean score factors, and in each round all pairs
-of mutually nearest clusters merge at once, which for average linkage gives the same tree.
-"""
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from binshift.clustering.labels import renumber, sum_by_label
-from binshift.clustering.neighbours import nearest
+from binshift.clustering.labels import renumber
+from binshift.clustering.linkages import AverageLinkage, Linkage
 from binshift.clustering.scores import Score
-from binshift.core.arrays import Floats, Ints
+from binshift.core.arrays import Floats, Ints, Mask
+from binshift.core.jit import kernel
+
+
+class Merge(NamedTuple):
+    """Two clusters, each named by the lowest starting label in it; kept < absorbed."""
+
+    kept: int
+    absorbed: int
+    score: float
+
+
+@dataclass(frozen=True, eq=False)
+class Dendrogram:
+    start: Ints  # each vector's cluster before the first merge
+    merges: list[Merge]
+
+    def cut(self, count: int = 1) -> Ints:
+        """The labels when `count` clusters are left, or after the last merge if that is sooner."""
+        root = np.arange(self.start.max(initial=-1) + 1)
+        for kept, absorbed, _ in reversed(self.merges[: max(len(root) - count, 0)]):
+            root[absorbed] = root[kept]
+        return renumber(root[self.start])
+
+
+def ahc(
+    linkage: Linkage,
+    labels: Ints,
+    threshold: float = -np.inf,
+    fewest: int = 1,
+    most: int | None = None,
+) -> Dendrogram:
+    """Merge the clusters 0, 1, ... of `labels`, best pair first, while it scores `threshold`.
+
+    `fewest` and `most` overrule the threshold. A pair that scores minus infinity never merges.
+    """
+    count = labels.max(initial=-1) + 1
+    merges = _merge_down(linkage, labels, threshold)
+    wanted = max(fewest, min(count - len(merges), most or count))
+    if wanted < count - len(merges):
+        merges = _merge_down(linkage, labels, -np.inf)
+    return Dendrogram(labels, merges[: max(count - wanted, 0)])
 
 
 def agglomerate(vectors: Floats, score: Score, threshold: float) -> Ints:
-    """Merge clusters while the average score between two of them is at least `threshold`."""
-    labels = np.arange(len(vectors))
+    """Average linkage from single vectors: the clusters of Kaldi's `agglomerative-cluster`."""
     if len(vectors) < 2:
-        return labels
-    data = score.prepare(vectors)
-    left, right = score.left(data), score.right(data)
-    names, sizes = labels.copy(), np.ones((len(labels), 1), np.float32)
+        return np.arange(len(vectors))
+    return ahc(AverageLinkage(vectors, score), np.arange(len(vectors)), threshold).cut()
+
+
+def _merge_down(linkage: Linkage, labels: Ints, threshold: float) -> list[Merge]:
+    names = np.arange(labels.max(initial=-1) + 1)
+    active, heights = np.arange(len(names)), np.full(len(names), np.inf)
+    merges: list[Merge] = []
+    merge_heights: list[float] = []
     while len(names) > 1:
-        own = np.arange(len(names))
-        columns, scores = nearest(left / sizes, right / sizes, 2)
-        other = (columns[:, 0] == own).astype(int)
-        partner, best = columns[own, other], scores[own, other]
-        joins = (partner[partner] == own) & (partner < own) & (best >= threshold)
-        if not joins.any():  # rounding can make near ties circular; the best pair is always due
-            joins[best.argmax()] = best.max() >= threshold
-        if not joins.any():
+        a, b, scores = linkage.candidates(labels, active)
+        due = np.flatnonzero((scores >= threshold) & (scores > -np.inf) & (a != b))
+        if not len(due):
             break
-        rename = np.arange(len(labels))
-        rename[names[joins]] = names[partner[joins]]
-        labels = rename[labels]
-        names, target = np.unique(rename[names], return_inverse=True)
-        left, right, sizes = (sum_by_label(part, target) for part in (left, right, sizes))
-        # An average never exceeds its best part, so a cluster with no good partner is finished.
-        alive = np.bincount(target, best >= threshold) > 0
-        names, left, right, sizes = names[alive], left[alive], right[alive], sizes[alive]
-    return renumber(labels)
+        due = due[np.argsort(-scores[due], kind="stable")]
+        chosen = due[_unrivalled(a[due], b[due], len(names))] if linkage.in_rounds else due[:1]
+        kept, absorbed = np.minimum(a, b)[chosen], np.maximum(a, b)[chosen]
+        merges += map(Merge, *(x.tolist() for x in (names[kept], names[absorbed], scores[chosen])))
+        heights[kept] = np.minimum(scores[chosen], np.minimum(heights[kept], heights[absorbed]))
+        merge_heights += heights[kept].tolist()
+        target = np.arange(len(names))
+        target[absorbed] = kept
+        left, target = np.unique(target, return_inverse=True)
+        labels, names, heights = target[labels], names[left], heights[left]
+        active = np.unique(target[np.concatenate([a[due], b[due]])])
+    if not linkage.in_rounds:
+        return merges
+    # A merge's height is the lowest score in its subtree, so it sorts after those that it needs.
+    return [merges[i] for i in np.argsort(-np.array(merge_heights), kind="stable")]
+
+
+@kernel
+def _unrivalled(a: Ints, b: Ints, count: int) -> Mask:
+    """Of pairs listed best first, those of which neither cluster is in a better pair."""
+    first, seen = np.zeros(len(a), np.bool_), np.zeros(count, np.bool_)
+    for i in range(len(a)):
+        first[i] = not (seen[a[i]] or seen[b[i]])
+        seen[a[i]] = seen[b[i]] = True
+    return first

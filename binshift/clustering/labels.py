@@ -23,6 +23,12 @@ def sum_by_label(rows: Floats, labels: Ints) -> Floats:
     return sums
 
 
+def mean_by_label(rows: Floats, labels: Ints, weights: Floats | None = None) -> Floats:
+    """Row c of the result is the weighted mean of the rows labelled c, in their precision."""
+    weighted = rows if weights is None else rows * weights[:, None].astype(rows.dtype)
+    return sum_by_label(weighted, labels) / np.bincount(labels, weights)[:, None].astype(rows.dtype)
+
+
 def join_pairs(labels: Ints, a: Ints, b: Ints, strengths: Floats) -> Ints:
     """Join each pair of clusters a, b of which neither is in a stronger pair."""
     target, seen = np.arange(labels.max() + 1), np.zeros(labels.max() + 1, bool)

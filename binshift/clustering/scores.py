@@ -1,15 +1,17 @@
-"""How alike two vectors are: the three scores of the talk, higher for closer.
+"""The three similarities of Salmun, Opher and Lapidot (2016), higher for closer.
 
 Each is a plain product of two factors, s(x, y) = left(x) . right(y). So a block of scores is one
 matrix product, and the average score between two groups is the product of their mean factors.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
-from binshift.core.arrays import Floats
+from binshift.clustering.llr import llr_terms
+from binshift.core.arrays import Floats, unit
 
 
 @dataclass(frozen=True)
@@ -37,15 +39,14 @@ class CosineScore:
     scale: ClassVar[float] = 1.0
 
     def prepare(self, vectors: Floats) -> Floats:
-        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        return np.asarray(vectors / np.where(lengths > 0, lengths, 1), np.float32)
+        return np.asarray(unit(vectors), np.float32)
 
     left = right = prepare
 
 
 @dataclass(frozen=True, eq=False)
 class PldaScore:
-    """The log-likelihood ratio of one speaker against two.
+    """The LLR of `llr.py` for two single vectors.
 
     The vectors are in PLDA's diagonal space: covariance I within a speaker, diag(psi) between.
     """
@@ -61,16 +62,20 @@ class PldaScore:
         return np.asarray(vectors, np.float32)
 
     def left(self, x: Floats) -> Floats:
-        return _side_by_side(x * (self.psi / (2 * self.psi + 1)), self._own(x), np.ones(len(x)))
+        return _side_by_side(x * self._terms[0], self._own(x), np.ones(len(x)))
 
     def right(self, y: Floats) -> Floats:
         return _side_by_side(y, np.ones(len(y)), self._own(y))
 
     def _own(self, x: Floats) -> Floats:
         """The terms that depend on one vector alone, with half of the constant."""
-        psi = self.psi
-        constant = (np.log1p(psi) - np.log1p(2 * psi) / 2).sum()
-        return np.asarray(constant - (x * x) @ (psi**2 / ((psi + 1) * (2 * psi + 1)))) / 2
+        _, q, _, r = self._terms
+        return np.asarray(np.log(r).sum() / 2 - (x * x) @ q) / 2
+
+    @cached_property
+    def _terms(self) -> Floats:
+        terms = llr_terms(np.array(self.psi, float), 1.0, 1.0)
+        return np.array(terms, np.result_type(self.psi, np.float32))
 
 
 Score = EuclideanScore | CosineScore | PldaScore

@@ -1,0 +1,94 @@
+"""Linkages for AHC: how alike two clusters are, higher for closer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import ClassVar, Protocol
+
+import numpy as np
+
+from binshift.clustering.labels import mean_by_label
+from binshift.clustering.llr import mean_variances, pair_llrs
+from binshift.clustering.neighbours import largest, nearest, score_blocks
+from binshift.clustering.scores import PldaScore, Score
+from binshift.core.arrays import Floats, Ints
+
+SHORTLIST = 8  # the clusters, best by the PLDA score of their means, that get the exact LLR
+
+Candidates = tuple[Ints, Ints, Floats]  # two clusters, and their score
+
+
+class Linkage(Protocol):
+    @property
+    def in_rounds(self) -> bool:
+        """Whether all mutually nearest pairs merge at once, and not only the best pair.
+
+        The tree is the same if no merge brings a third cluster closer (Murtagh, 1983).
+        """
+
+    def candidates(self, labels: Ints, active: Ints) -> Candidates:
+        """Scored pairs, among them each active cluster with its best partner.
+
+        The other clusters had no partner above the threshold when last asked.
+        """
+
+
+class AverageLinkage:
+    """The mean score between two clusters' vectors, which is the product of their mean factors."""
+
+    in_rounds = True
+
+    def __init__(self, vectors: Floats, score: Score) -> None:
+        data = score.prepare(vectors)
+        self._factors = score.left(data), score.right(data)
+
+    def candidates(self, labels: Ints, active: Ints) -> Candidates:
+        # An average never exceeds its best part, so an inactive cluster is nobody's partner.
+        rows = np.flatnonzero(np.isin(labels, active))
+        places = np.searchsorted(active, labels[rows])
+        left, right = (mean_by_label(factors[rows], places) for factors in self._factors)
+        partners, scores = nearest(left, right, 2)  # one of the two may be the cluster itself
+        return active.repeat(partners.shape[1]), active[partners.ravel()], scores.ravel()
+
+
+@dataclass(frozen=True, eq=False)
+class LlrLinkage:
+    """The LLR of one speaker against two, by all vectors of both clusters, each one session."""
+
+    in_rounds: ClassVar[bool] = True
+    vectors: Floats  # in PLDA's diagonal space
+    weights: Floats  # a vector of weight w has variance 1/w within its session
+    psi: Floats
+    session_variance: float = 0.0
+    # (pairs, 2): rows of `vectors` that must not end in one cluster
+    cannot_link: Ints = field(default_factory=lambda: np.zeros((0, 2), np.int64))
+
+    def candidates(self, labels: Ints, active: Ints) -> Candidates:
+        means = mean_by_label(self.vectors, labels, self.weights)
+        variances = mean_variances(np.bincount(labels, self.weights), self.session_variance)
+        pairs = labels[self.cannot_link]
+        barred = np.concatenate([pairs, pairs[:, ::-1], np.column_stack([active, active])])
+        barred = barred[np.isin(barred[:, 0], active)]
+        places = np.searchsorted(active, barred[:, 0])
+        score, found = PldaScore(self.psi), []
+        for rows, block in score_blocks(score.left(means[active]), score.right(means)):
+            here = (rows.start <= places) & (places < rows.stop)
+            block[places[here] - rows.start, barred[here, 1]] = -np.inf
+            partners, rough = largest(block, min(SHORTLIST, len(means)))
+            row, column = np.nonzero(rough > -np.inf)
+            found.append((active[rows][row], partners[row, column]))
+        a, b = np.concatenate(found, axis=1)
+        return a, b, pair_llrs(means, variances, a, b, self.psi)
+
+
+@dataclass(frozen=True)
+class MatrixLinkage:
+    """Any scores, computed afresh after each merge: for up to some hundreds of clusters."""
+
+    scores: Callable[[Ints], Floats]  # from labels to (clusters, clusters); read under the diagonal
+    in_rounds: bool = False
+
+    def candidates(self, labels: Ints, active: Ints) -> Candidates:
+        scores = self.scores(labels)
+        scores = np.where(np.tri(len(scores), k=-1, dtype=bool), scores, scores.T)
+        np.fill_diagonal(scores, -np.inf)
+        return np.arange(len(scores)), scores.argmax(axis=1), scores.max(axis=1)
