@@ -1,12 +1,18 @@
 """Do one piece of work for many inputs, in several processes, past the inputs that fail."""
 
+from __future__ import annotations
+
 import os
 import signal
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from binshift.errors import BinshiftError, describe
+
+if TYPE_CHECKING:
+    from multiprocessing.context import BaseContext
+    from multiprocessing.process import BaseProcess
 
 Input = TypeVar("Input")
 Result = TypeVar("Result")
@@ -23,25 +29,47 @@ def map_inputs(
         yield from (_attempt(work, item) for item in inputs)  # Workers have no standard input.
         return
 
-    import multiprocessing  # only here, to keep a single file's start-up short
+    # Imported here to keep a single file's start-up short.
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _start_worker, (work,))
+    from numba.core.compiler_lock import global_compiler_lock
+
+    workers: list[BaseProcess] = []
     size = min(1 + len(inputs) // (100 * jobs), 32)  # short clips go in groups
+    pool = ProcessPoolExecutor(jobs, _fork_context(workers), _start_worker, (work,))
     try:
+        # A worker forked while another thread loads a kernel would wait for that thread for ever.
+        # The lock also keeps one batch's workers from inheriting the half-made pipes of another's.
+        with global_compiler_lock:
+            waiting = deque([pool.submit(_run, inputs[:size])])  # forks all the workers
         # Not pool.map: the futures that it cancels on an early exit trip the pool when workers end.
-        waiting = deque(
-            pool.submit(_run, inputs[at : at + size]) for at in range(0, len(inputs), size)
+        waiting += (
+            pool.submit(_run, inputs[at : at + size]) for at in range(size, len(inputs), size)
         )
         while waiting:
             yield from waiting.popleft().result()
     except BrokenProcessPool:
         raise BinshiftError("a job was killed, perhaps for memory; try fewer jobs") from None
     finally:
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.terminate()
+        for worker in workers:
+            if worker.pid is not None:
+                worker.kill()
         pool.shutdown()
+
+
+def _fork_context(workers: list[BaseProcess]) -> BaseContext:
+    """Lists the processes that it makes in `workers`, so that no others are ever signalled."""
+    from multiprocessing.context import ForkContext, ForkProcess
+
+    class Worker(ForkProcess):
+        def start(self) -> None:
+            workers.append(self)
+            super().start()
+
+    class Context(ForkContext):
+        Process = Worker
+
+    return Context()
 
 
 def _attempt(work: Callable[[Input], Result], item: Input) -> Result | BinshiftError:
@@ -57,6 +85,8 @@ def _start_worker(work: Callable[[Any], Any]) -> None:
     import multiprocessing
     import threading
 
+    from numba.core.compiler_lock import global_compiler_lock
+
     def exit_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
@@ -64,6 +94,7 @@ def _start_worker(work: Callable[[Any], Any]) -> None:
 
     global _work
     _work = work
+    global_compiler_lock.release()  # held since the fork
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C for all.
     threading.Thread(target=exit_with_parent, daemon=True).start()
 

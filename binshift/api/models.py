@@ -1,6 +1,7 @@
 """Opening a model by the options that every command shares."""
 
 import os
+import warnings
 from functools import cache
 from pathlib import Path
 
@@ -8,6 +9,10 @@ from binshift.errors import BinshiftError
 from binshift.model import Model, load_model
 
 ModelChoice = Model | str | os.PathLike[str] | None
+
+
+class SyntheticModelWarning(UserWarning):
+    """The model in use has never heard a real voice."""
 
 
 def open_model(
@@ -21,6 +26,11 @@ def open_model(
         model = load_model(Path(model))
     elif model is None:
         model = _bundled_model()
+    elif not isinstance(model, Model):
+        raise BinshiftError(f"a model is a folder or what open_model returned, not {model!r}")
+    if model.settings.synthetic:
+        cause = "this model was trained on generated voices; don't rely on it for real speech"
+        warnings.warn(f"{model.folder}: {cause}", SyntheticModelWarning, stacklevel=3)
     if accurate or embedder is not None or segmenter is not None:
         from binshift.accurate.load import load_accurate
 

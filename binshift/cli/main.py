@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from binshift.cli.process import open_streams, tune_process
-from binshift.cli.progress import show_notices
+from binshift.cli.progress import plain_warnings, show_notices
 from binshift.errors import BinshiftError, describe
 
 # Each is a module of binshift.cli with add_arguments(parser) and run(args), imported when used.
@@ -55,7 +55,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     try:
         args = parse_arguments(sys.argv[1:] if argv is None else argv)
-        status: int = args.run(args)
+        with plain_warnings():
+            status: int = args.run(args)
         sys.stdout.flush()
         return status
     except BrokenPipeError:

@@ -54,3 +54,8 @@ def add_channel_option(parser: argparse.ArgumentParser, each: bool = False) -> N
 def add_jobs_option(parser: argparse.ArgumentParser) -> None:
     text = "files to work on at once (default: 1)"
     parser.add_argument("-j", "--jobs", type=counting_number, default=1, metavar="N", help=text)
+
+
+def add_overwrite_option(parser: argparse._ActionsContainer) -> None:
+    text = "also replace files that binshift didn't write, or that were edited since"
+    parser.add_argument("--overwrite", action="store_true", help=text)

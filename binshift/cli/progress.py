@@ -1,8 +1,10 @@
-"""Progress bars and notices, shown on a terminal only."""
+"""Progress bars and notices, shown on a terminal only, and warnings."""
 
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any, cast
 
 LAYOUT = "{desc} {percentage:3.0f}%|{bar}| {n:,.0f}/{total:,.0f} {unit} [{elapsed}<{remaining}]"
 LAYOUT_WITHOUT_TOTAL = "{desc} {n:,.0f} {unit} [{elapsed}]"
@@ -36,6 +38,25 @@ def show_notices() -> None:
 
         logging.basicConfig(format=f"{CLEAR_LINE}binshift: %(message)s")
         logging.getLogger("binshift").setLevel(logging.INFO)
+
+
+@contextmanager
+def plain_warnings() -> Iterator[None]:
+    """Show each of binshift's own warnings once, as a line like its other messages."""
+    shown: set[str] = set()
+
+    def show(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        if not category.__module__.startswith("binshift."):
+            show_others(message, category, *place)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            clear_bar()
+            print(f"binshift: {message}", file=sys.stderr)
+
+    with warnings.catch_warnings():
+        show_others, warnings.showwarning = warnings.showwarning, cast(Any, show)
+        warnings.filterwarnings("always", category=UserWarning, module=r"binshift\.")
+        yield
 
 
 def clear_bar() -> None:

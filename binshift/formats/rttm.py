@@ -34,10 +34,10 @@ def _parse(fields: list[str]) -> tuple[str, Turn] | None:
         raise ValueError(
             "not an RTTM line, which starts with SPEAKER and has spaces between fields"
         )
-    if len(fields) < 9:
-        raise ValueError(f"expected 9 or 10 fields, found {len(fields)}")
+    if len(fields) < 8:
+        raise ValueError(f"expected 8 to 10 fields, found {len(fields)}")
     # A space in a name moves a word into the confidence, or the duration into the unused field.
-    if len(fields) > 10 or fields[5][0].isdigit() or _is_word(fields[8]):
+    if len(fields) > 10 or fields[5][0].isdigit() or any(map(_is_word, fields[8:9])):
         raise ValueError("the fields are out of place; names can't hold spaces")
     start = parse_seconds(fields[3], "start")
     end = start + parse_seconds(fields[4], "duration")
@@ -49,8 +49,10 @@ def _is_word(field: str) -> bool:
 
 
 def format_rttm(recording: str, turns: Iterable[Turn]) -> str:
+    """White space in a speaker's name becomes `_`."""
     lines = []
-    for start, end, speaker in turns:
+    for start, end, spoken_name in turns:
+        speaker = "_".join(spoken_name.split())
         for name in (recording, speaker):
             if name.split() != [name]:
                 raise BinshiftError(f"{name!r}: a name in RTTM can't be empty or hold spaces")

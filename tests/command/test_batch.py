@@ -2,6 +2,7 @@ import multiprocessing
 import os
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -36,3 +37,25 @@ def test_stopping_early_ends_the_jobs_quietly():
     next(outcomes)
     outcomes.close()
     assert not multiprocessing.active_children()
+
+
+def test_a_process_started_meanwhile_is_left_alone():
+    outcomes = map_inputs(abs, range(4), 2)
+    next(outcomes)
+    other = multiprocessing.get_context("fork").Process(target=time.sleep, args=(60,))
+    other.start()
+    try:
+        assert list(outcomes) == [1, 2, 3]
+        other.join(0.2)
+        assert other.is_alive()
+    finally:
+        other.kill()
+        other.join()
+
+
+def test_batches_in_two_threads():
+    def batch(pause):
+        return list(map_inputs(lambda number: time.sleep(pause) or number, range(4), 2))
+
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(batch, [0.3, 0, 0.02, 0, 0.1])) == [[0, 1, 2, 3]] * 5

@@ -30,6 +30,7 @@ SAVED_AS = {
     "comments": lambda text: ";; a title\n# more\n" + text.replace("\n", " ;; checked\n"),
     "reversed, unended": lambda text: "\n".join(text.splitlines()[::-1]),
     "nine fields": lambda text: text.replace(" <NA>\n", "\n"),
+    "eight fields": lambda text: text.replace(" <NA> <NA>\n", "\n"),
     "lower case": lambda text: text.replace("SPEAKER", "speaker").replace("<NA>", "<na>"),
     "other channel": lambda text: text.replace(" 1 ", " 0 ", 1),
 }
@@ -58,9 +59,10 @@ def test_other_line_types_are_passed_over(saved):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("SPEAKER r 1 0 1 <NA> <NA> an", "found 8"),
+        ("SPEAKER r 1 0 1 <NA> <NA>", "found 7"),
         ("SPEAKER r 1 0 1 <NA> <NA> Ann Lee <NA> <NA>", "can't hold spaces"),
         ("SPEAKER r 1 0 1 <NA> <NA> Ann Lee <NA>", "can't hold spaces"),
+        ("SPEAKER r 1 0 1 <NA> <NA> Ann Lee", "can't hold spaces"),
         ("SPEAKER take 2 1 0 1 <NA> <NA> a <NA>", "can't hold spaces"),
         ("SPEAKER r 1 0,5 1 <NA> <NA> a <NA> <NA>", "start must be in seconds"),
         ("SPEAKER r 1 0 -1 <NA> <NA> a <NA> <NA>", "duration must be from 0"),
@@ -87,6 +89,10 @@ def test_writing(tmp_path):
     assert (tmp_path / "rttm").read_text("utf-8") == RTTM
     with pytest.raises(BinshiftError, match="hold spaces"):
         format_rttm("my call", TURNS["call#2"])
+
+
+def test_a_space_in_a_speaker_becomes_an_underscore():
+    assert format_rttm("r", [Turn(0, 1, "Zoë  de\tWit")]).split()[7] == "Zoë_de_Wit"
 
 
 def test_turns_that_touch_still_do_once_rounded(tmp_path):
