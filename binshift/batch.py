@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import signal
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from binshift.core.threads import available_threads, limit_threads
 from binshift.errors import BinshiftError, describe
 
 if TYPE_CHECKING:
@@ -36,7 +38,8 @@ def map_inputs(
 
     workers: list[BaseProcess] = []
     size = min(1 + len(inputs) // (100 * jobs), 32)  # short clips go in groups
-    pool = ProcessPoolExecutor(jobs, _fork_context(workers), _start_worker, (work,))
+    threads = max(1, available_threads() // jobs)
+    pool = ProcessPoolExecutor(jobs, _fork_context(workers), _start_worker, (work, threads))
     try:
         # A worker forked while another thread loads a kernel would wait for that thread for ever.
         # The lock also keeps one batch's workers from inheriting the half-made pipes of another's.
@@ -55,6 +58,17 @@ def map_inputs(
             if worker.pid is not None:
                 worker.kill()
         pool.shutdown()
+
+
+def map_or_raise(
+    work: Callable[[Input], Result], inputs: Sequence[Input], jobs: int = 1
+) -> Iterator[Result]:
+    """Like `map_inputs`, but the first error is raised."""
+    with closing(map_inputs(work, inputs, jobs)) as outcomes:
+        for outcome in outcomes:
+            if isinstance(outcome, BinshiftError):
+                raise outcome
+            yield outcome
 
 
 def _fork_context(workers: list[BaseProcess]) -> BaseContext:
@@ -81,7 +95,7 @@ def _attempt(work: Callable[[Input], Result], item: Input) -> Result | BinshiftE
         return BinshiftError(f"{item}: out of memory")
 
 
-def _start_worker(work: Callable[[Any], Any]) -> None:
+def _start_worker(work: Callable[[Any], Any], threads: int) -> None:
     import multiprocessing
     import threading
 
@@ -94,6 +108,7 @@ def _start_worker(work: Callable[[Any], Any]) -> None:
 
     global _work
     _work = work
+    limit_threads(threads)
     global_compiler_lock.release()  # held since the fork
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C for all.
     threading.Thread(target=exit_with_parent, daemon=True).start()

@@ -40,12 +40,14 @@ class Turns(list[Turn]):
         duration: float | None = None,
         confidence: Mapping[Turn, float] | None = None,
         embeddings: Mapping[str, Floats] | None = None,
+        audio: str | None = None,
     ) -> None:
         super().__init__(turns)
         self.recording = recording  # its id
         self.duration = duration  # of the audio, in seconds
         self.confidence = confidence or {}  # by turn: the probability that its speaker is right
         self.embeddings = embeddings or {}  # by speaker
+        self.audio = audio  # the path, if it was a file
 
     def with_turns(self, turns: Iterable[Turn]) -> Turns:
         """Other turns of the same recording."""
@@ -79,9 +81,10 @@ class Turns(list[Turn]):
         def rename(turn: Turn) -> Turn:
             return turn._replace(speaker=names.get(turn.speaker, turn.speaker))
 
-        confidence = {rename(turn): value for turn, value in self.confidence.items()}
-        embeddings = {names.get(name, name): vector for name, vector in self.embeddings.items()}
-        return Turns(map(rename, self), self.recording, self.duration, confidence, embeddings)
+        result = self.with_turns(map(rename, self))
+        result.confidence = {rename(turn): value for turn, value in self.confidence.items()}
+        result.embeddings = {names.get(old, old): one for old, one in self.embeddings.items()}
+        return result
 
     def exclusive(self) -> Turns:
         """One speaker at a time, over the same speech.

@@ -2,7 +2,7 @@
 
 import math
 
-from binshift.api.diarization import check_sample_rate
+from binshift.api.inputs import AnyAudio, as_audio
 from binshift.api.models import ModelChoice, open_change_model
 from binshift.change.binseg import detect_changes
 from binshift.change.classifier import read_classifier
@@ -12,13 +12,12 @@ from binshift.change.refine import THRESHOLDS, refined_tree
 from binshift.change.statistics import STATISTICS
 from binshift.core.arrays import FRAME_RATE, Floats, Ints
 from binshift.errors import BinshiftError
-from binshift.formats.audio import Audio
 from binshift.loading import load_recording
 from binshift.model import Model
 
 
 def segment(
-    audio: Audio,
+    audio: AnyAudio,
     sample_rate: int | None = None,
     *,
     log_odds: float | None = None,
@@ -26,17 +25,18 @@ def segment(
     threshold: float | None = None,
     online: bool = False,
     channel: int | None = None,
+    track: int | None = None,
     model: ModelChoice = None,
 ) -> list[float]:
-    """The seconds at which the speaker changes in a path, a binary file or an array of samples.
+    """The seconds at which the speaker changes in any audio that `diarize` takes.
 
-    `statistic`, `threshold` or `online` selects the paper's BinSeg over the refined detector.
+    `statistic`, `threshold` or `online` selects plain BinSeg (Zdansky, 2006), without refinement.
     """
     plain = online or statistic is not None or threshold is not None
-    check_sample_rate(audio, sample_rate)
+    audio, sample_rate = as_audio(audio, sample_rate)
     _check_options(plain, log_odds, statistic, threshold)
     model = open_change_model(model)
-    mfcc = load_recording(audio, model, channel, sample_rate).mfcc
+    mfcc = load_recording(audio, model, channel, sample_rate, track=track).mfcc
     if plain:
         changes = _run_binseg(mfcc, model, statistic or "ml", threshold, online)
     else:

@@ -17,6 +17,7 @@ from typing import NoReturn
 
 from binshift.cli.process import open_streams, tune_process
 from binshift.cli.progress import plain_warnings, show_notices
+from binshift.core.threads import limit_threads
 from binshift.errors import BinshiftError, describe
 
 # Each is a module of binshift.cli with add_arguments(parser) and run(args), imported when used.
@@ -55,6 +56,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     try:
         args = parse_arguments(sys.argv[1:] if argv is None else argv)
+        limit_threads(getattr(args, "jobs", None))
         with plain_warnings():
             status: int = args.run(args)
         sys.stdout.flush()
@@ -70,6 +72,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (BinshiftError, OSError) as error:
         report_error(error)
         return 1
+    finally:
+        limit_threads(None)
 
 
 def run_and_exit() -> NoReturn:

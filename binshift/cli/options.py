@@ -38,22 +38,26 @@ def load_chosen_model(args: argparse.Namespace) -> Model:
     return open_model(args.model, args.accurate, args.embedder, args.segmenter)
 
 
-def add_channel_option(parser: argparse.ArgumentParser, each: bool = False) -> None:
-    def channel(text: str) -> int | str:
-        return text if each and text == "each" else counting_number(text)
+def add_channel_option(
+    parser: argparse.ArgumentParser, each: bool = False, kind: str = "channel"
+) -> None:
+    """`kind` is channel or track."""
 
-    text = "use only channel N, counting from 1 (default: mix them all)"
+    def choice(text: str) -> int | str:
+        return "each" if each and text.lower() == "each" else counting_number(text)
+
+    text = f"use only {kind} N, counting from 1 (default: mix them)"
     parser.add_argument(
-        "--channel",
-        type=channel,
+        f"--{kind}",
+        type=choice,
         metavar="N|each" if each else "N",
-        help=text + "; `each` makes every channel one speaker" * each,
+        help=text + f"; `each` makes every {kind} one speaker" * each,
     )
 
 
 def add_jobs_option(parser: argparse.ArgumentParser) -> None:
-    text = "files to work on at once (default: 1)"
-    parser.add_argument("-j", "--jobs", type=counting_number, default=1, metavar="N", help=text)
+    text = "use at most N cores (default: all that the process may use)"
+    parser.add_argument("-j", "--jobs", type=counting_number, metavar="N", help=text)
 
 
 def add_overwrite_option(parser: argparse._ActionsContainer) -> None:

@@ -19,6 +19,7 @@ from binshift.change.statistics import STATISTICS
 from binshift.cli import options
 from binshift.cli.batch import run_batch
 from binshift.errors import BinshiftError
+from binshift.formats.ownership import check_replaceable, owned_path
 
 if TYPE_CHECKING:
     from binshift.change.classifier import ChangeClassifier
@@ -36,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "audio", nargs="+", metavar="AUDIO", help="files or folders, named as in the RTTM"
     )
     parser.add_argument("--curves", type=Path, metavar="TSV", help="save every threshold's scores")
+    options.add_overwrite_option(parser)
     options.add_channel_option(parser)
     options.add_jobs_option(parser)
     options.add_model_options(parser, accurate=False)
@@ -49,11 +51,15 @@ def run(args: argparse.Namespace) -> int:
     from binshift.recipe.tables import write_tsv
     from binshift.views.columns import format_columns
 
+    if args.curves and not args.overwrite:
+        check_replaceable([args.curves])
     references = _read_references(args.reference, args.audio)
     model = options.load_chosen_model(args)
-    judge = read_classifier(model.folder)
+    classifier = read_classifier(model.folder)
     trees = dict(
-        run_batch(lambda path: _trees(path, args.channel, model, judge), [*references], args.jobs)
+        run_batch(
+            lambda path: _trees(path, args.channel, model, classifier), [*references], args.jobs
+        )
     )
     if not trees:
         return 1
@@ -73,7 +79,8 @@ def run(args: argparse.Namespace) -> int:
         points += [{"detector": name, "threshold": k, **rates(score)} for k, score in curve.items()]
     print(format_columns(table), end="")
     if args.curves:
-        write_tsv(args.curves, points)
+        with owned_path(args.curves, overwrite=args.overwrite) as temporary:
+            write_tsv(temporary, points)
     return int(len(trees) < len(references))
 
 
@@ -96,7 +103,7 @@ def _read_references(reference: Path, audio: list[str]) -> dict[str, Floats]:
 
 
 def _trees(
-    path: str, channel: int | None, model: Model, judge: ChangeClassifier
+    path: str, channel: int | None, model: Model, classifier: ChangeClassifier
 ) -> dict[str, GainTree]:
     from binshift.change.binseg import build_tree
     from binshift.change.features import binseg_features
@@ -104,7 +111,7 @@ def _trees(
     from binshift.loading import load_recording
 
     mfcc = load_recording(path, model, channel).mfcc
-    trees = {"refined": refined_tree(mfcc, model, judge)}
+    trees = {"refined": refined_tree(mfcc, model, classifier)}
     for name, statistic in STATISTICS.items():
         lowest = min(_RANGES.thresholds(name)[0], model.settings.change.threshold(name))
         trees[name] = build_tree(binseg_features(mfcc), statistic, lowest)

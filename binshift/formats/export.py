@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from binshift.formats.rttm import format_rttm
-from binshift.turns import Turn
+from binshift.turns import Turn, Turns
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,15 @@ def _rttm(recording: str, turns: Sequence[Turn], _duration: float) -> str:
 
 def _json(recording: str, turns: Sequence[Turn], duration: float) -> str:
     """One line, so that several recordings make JSON Lines."""
+    confidence = turns.confidence if isinstance(turns, Turns) else {}
     content = {
         "recording": recording,
         "duration": round(duration, 3),
         "speakers": list(dict.fromkeys(turn.speaker for turn in turns)),
         "turns": [
-            {"start": round(start, 3), "end": round(end, 3), "speaker": speaker}
-            for start, end, speaker in turns
+            {"start": round(turn.start, 3), "end": round(turn.end, 3), "speaker": turn.speaker}
+            | ({"confidence": round(confidence[turn], 3)} if turn in confidence else {})
+            for turn in turns
         ],
     }
     return json.dumps(content, ensure_ascii=False) + "\n"

@@ -23,7 +23,7 @@ def read_rttm(path: str | Path) -> dict[str, Turns]:
     recordings: dict[str, list[Turn]] = defaultdict(list)
     for recording, turn in read_records(path, _parse):
         recordings[recording].append(turn)
-    return {name: Turns(sorted(recordings[name])) for name in sorted(recordings)}
+    return {name: Turns(sorted(recordings[name]), name) for name in sorted(recordings)}
 
 
 def _parse(fields: list[str]) -> tuple[str, Turn] | None:

@@ -1,0 +1,168 @@
+"""What users give as audio: files, folders, lists, data directories, and objects in memory."""
+
+import io
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from binshift.errors import BinshiftError
+from binshift.formats.audio import Audio
+from binshift.formats.audio_names import find_audio, recording_ids
+from binshift.formats.text import read_lines
+
+PathName = str | os.PathLike[str]
+AnyAudio = Audio | bytes | Mapping[str, Any] | ArrayLike
+LIST_SUFFIXES = (".txt", ".list", ".lst")
+
+
+@dataclass(frozen=True)
+class Source:
+    """One recording, which can be opened more than once unless it is a pipe."""
+
+    name: str  # its id
+    audio: Audio
+    rate: int | None = None
+    is_command: bool = False  # `audio` is a line of wav.scp that ends in |
+
+    def __str__(self) -> str:
+        return self.path or self.name
+
+    @property
+    def path(self) -> str | None:
+        is_path = isinstance(self.audio, str) and self.audio != "-" and not self.is_command
+        return str(self.audio) if is_path else None
+
+    @property
+    def is_pipe(self) -> bool:
+        if self.path is not None:
+            return Path(self.path).exists() and not Path(self.path).is_file()
+        return isinstance(self.audio, str) and not self.is_command
+
+    def open(self) -> Audio:
+        if self.is_command:
+            from binshift.formats.datadir import read_entry
+
+            return read_entry(str(self.audio))
+        if isinstance(self.audio, io.BytesIO):
+            self.audio.seek(0)
+        return self.audio
+
+
+def as_audio(audio: Any, sample_rate: Any = None) -> tuple[Audio, int | None]:
+    """A path, a binary file, or an array with its rate, from all that the library takes."""
+    if isinstance(audio, Mapping) and "waveform" in audio:  # pyannote's
+        stated = audio.get("sample_rate", sample_rate)
+        if sample_rate is not None and sample_rate != stated:
+            raise BinshiftError(f"two sample rates were given: {stated} and {sample_rate}")
+        audio, sample_rate = audio["waveform"], stated
+    elif isinstance(audio, Mapping) and "audio" in audio:
+        audio = audio["audio"]
+    if sample_rate is not None and not (isinstance(sample_rate, Real) and sample_rate % 1 == 0):
+        raise BinshiftError(f"a sample rate is a whole number of Hz, not {sample_rate!r}")
+
+    if isinstance(audio, str | os.PathLike):
+        return os.fsdecode(audio), sample_rate
+    if isinstance(audio, bytes | bytearray | memoryview):
+        return io.BytesIO(audio), sample_rate
+    if isinstance(audio, io.TextIOBase) or getattr(audio, "closed", False):
+        raise BinshiftError('a file object must be open, in binary mode: open(path, "rb")')
+    if hasattr(audio, "read"):
+        return audio, sample_rate
+    samples = _as_array(audio)
+    if sample_rate is None:  # A guessed rate would give turns that look right and are wrong.
+        raise BinshiftError("samples need their rate, for instance sample_rate=16000")
+    return samples, sample_rate
+
+
+def as_source(audio: Any, sample_rate: Any = None, reread: bool = False) -> Source:
+    """With `reread`, a file object is copied into memory."""
+    name = audio.get("uri") if isinstance(audio, Mapping) else None
+    audio, rate = as_audio(audio, sample_rate)
+    path = audio if isinstance(audio, str) else getattr(audio, "name", None)
+    if reread and hasattr(audio, "read"):
+        audio = io.BytesIO(audio.read())
+    return Source(
+        name or recording_ids([path if isinstance(path, str) else "audio"])[0], audio, rate
+    )
+
+
+def find_sources(inputs: Iterable[PathName], avoid: Sequence[Path] = ()) -> list[Source]:
+    """The recordings in files, folders, lists of files, and wav.scp files or their directories.
+
+    The search of a folder leaves out its subfolders in `avoid`, where binshift itself puts audio.
+    """
+    found: dict[str | Source, None] = {}  # paths get their ids once all are known
+    for name in map(os.fspath, inputs):
+        path = Path(name)
+        if name and (path / "wav.scp").is_file():
+            found |= dict.fromkeys(_read_wav_scp(path / "wav.scp"))
+        elif path.suffix.lower() == ".scp":
+            found |= dict.fromkeys(_read_wav_scp(path))
+        elif path.suffix.lower() in LIST_SUFFIXES and not path.is_dir():
+            found |= dict.fromkeys(_search(_read_list(path), avoid))
+        else:
+            found |= dict.fromkeys(_search([name], avoid))
+    paths = [item for item in found if isinstance(item, str)]
+    names = dict(zip(paths, recording_ids(paths), strict=True))
+    sources: dict[str, Source] = {}
+    for item in found:
+        source = Source(names[item], item) if isinstance(item, str) else item
+        if (other := sources.setdefault(source.name, source)) is not source:
+            raise BinshiftError(f"{source}: its id, {source.name}, is also that of {other}")
+    return list(sources.values())
+
+
+def _as_array(audio: Any) -> np.ndarray:
+    if hasattr(audio, "detach"):  # a torch tensor, on any device; numpy lacks its bfloat16
+        audio = audio.detach().cpu()
+        audio = audio.float() if audio.is_floating_point() else audio
+    if not hasattr(audio, "__array__"):
+        raise BinshiftError(
+            "audio is a path, a binary file, a file's bytes, an array or tensor of samples, or "
+            f'{{"waveform": ..., "sample_rate": ...}}, not {type(audio).__name__}'
+        )
+    return np.asarray(audio)
+
+
+def _search(names: list[str], avoid: Sequence[Path]) -> list[str]:
+    paths = []
+    for name in names:
+        top = Path(name).resolve() if avoid else None
+        inner = [folder.resolve() for folder in avoid if top in folder.resolve().parents]
+        paths += [
+            path
+            for path in find_audio([name])
+            if not any(Path(path).resolve().is_relative_to(folder) for folder in inner)
+        ]
+    return paths
+
+
+def _read_list(path: Path) -> list[str]:
+    """A path on each line, perhaps in the quotes that a file manager's "copy as path" adds."""
+    lines = [line.strip('"') for _, line in read_lines(path) if not line.startswith("#")]
+    if not any(map(os.path.exists, lines)):
+        raise BinshiftError(
+            f"{path}: lists no file that exists; expected a path on each line, as seen from here"
+        )
+    return lines
+
+
+def _read_wav_scp(path: Path) -> list[Source]:
+    from binshift.formats.table import read_unique_rows
+
+    sources = []
+    for line, name, entry in read_unique_rows(path):
+        if not entry.rstrip("|") or entry == "-":
+            raise BinshiftError(
+                f"{path}:{line}: expected a recording, then its file or a command that ends in |"
+            )
+        sources.append(Source(name, entry, is_command=entry.endswith("|")))
+    if not sources:
+        raise BinshiftError(f"{path}: lists no recording")
+    return sources
