@@ -4,18 +4,17 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import cycle
 from pathlib import Path
+from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MultipleLocator
 
-from binshift.core.arrays import runs
 from binshift.errors import BinshiftError
 from binshift.formats.atomic import atomic_path
 from binshift.formats.export import clock
-from binshift.scoring.alignment import TICKS_PER_SECOND, align
-from binshift.scoring.der import map_speakers, wrong_pieces
 from binshift.turns import Turn, Turns
+from binshift.views.comparison import Comparison
 from binshift.views.style import COLOURS, GREY, INK, new_figure, render
 
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
@@ -25,52 +24,90 @@ _MAX_TICKS = 12
 _MAX_HEIGHT = 30.0  # inches
 
 
-def save_timeline(path: str | Path, recording: str, turns: Sequence[Turn], duration: float) -> None:
+class _Lane(NamedTuple):
+    name: str
+    spans: Sequence[tuple[float, float]]
+    colour: str
+    height: float = 0.7
+
+
+def save_timeline(
+    path: str | Path,
+    recording: str,
+    turns: Sequence[Turn],
+    duration: float,
+    comparison: Comparison | None = None,
+) -> None:
     """A picture with a lane for each speaker, of the kind that the path's suffix names."""
     suffix = Path(path).suffix.lower()
     if suffix not in PICTURE_SUFFIXES:
         raise BinshiftError(f"{path}: a picture's name ends in {', '.join(PICTURE_SUFFIXES)}")
-    figure, (axes,) = new_figure(height=_height(len(Turns(turns).speakers)))
-    draw_turns(axes, turns)
-    _finish(axes, recording, duration)
+    figure = timeline(recording, turns, duration, comparison)
     with warnings.catch_warnings(), atomic_path(path) as temporary:
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # drawn as a box instead
         temporary.write_bytes(render(figure, suffix[1:]))
 
 
-def draw_turns(axes: Axes, turns: Sequence[Turn]) -> None:
-    """A lane and a colour for each speaker."""
-    colours = _colours(Turns(turns).speakers)
-    for row, speaker in enumerate(colours):
-        _draw_bars(axes, [t for t in turns if t.speaker == speaker], row - 0.35, 0.7, colours)
-    _name_lanes(axes, list(colours))
-
-
-def comparison(
-    title: str, reference: Sequence[Turn], system: Sequence[Turn], duration: float, collar: float
+def timeline(
+    title: str, turns: Sequence[Turn], duration: float, comparison: Comparison | None = None
 ) -> Figure:
-    """Reference over output, with the errors that DER counts marked beneath.
+    """A lane a speaker. A reference speaker lies under their partner, and the errors last."""
+    colours = _colours(Turns(turns).speakers)
+    lanes = [_Lane(speaker, _spans(turns, speaker), colours[speaker]) for speaker in colours]
+    if comparison:
+        lanes = list(_with_reference(lanes, comparison))
+        title = f"{title}: {comparison.summary}"
+        duration = max([duration, *(turn.end for turn in comparison.reference)])
+    figure, (axes,) = new_figure(height=_height(len(lanes)))
+    for row, lane in enumerate(lanes):
+        _draw_lane(axes, row, lane)
+    _name_lanes(axes, [lane.name for lane in lanes])
+    _finish(axes, title, duration)
+    return figure
+
+
+def compact_timeline(
+    title: str, turns: Sequence[Turn], duration: float, comparison: Comparison
+) -> Figure:
+    """Three lanes however many speak: the reference, the output and the errors.
 
     Paired speakers share a colour. Those who talk at once share their lane's height.
     """
-    alignment = align(reference, system, collar)
-    pairs = map_speakers(alignment)
-    partners = {alignment.system.names[s]: alignment.reference.names[r] for r, s in pairs}
+    reference, partners = comparison.reference, comparison.partners
     # RTTM names hold no space, so an unpaired speaker can't be taken for one of the reference.
-    renamed = [t._replace(speaker=partners.get(t.speaker, f"extra {t.speaker}")) for t in system]
+    renamed = [t._replace(speaker=partners.get(t.speaker, f"extra {t.speaker}")) for t in turns]
     colours = _colours(Turns([*reference, *renamed]).speakers)
 
     figure, (axes,) = new_figure(height=1.75)
-    for row, turns in enumerate([reference, renamed]):
-        overlaps = list(_overlaps(turns))
-        _draw_bars(axes, turns, row - 0.4, 0.8, colours)
+    for row, side in enumerate([reference, renamed]):
+        overlaps = list(_overlaps(side))
+        _draw_bars(axes, side, row - 0.4, 0.8, colours)
         _draw_bars(axes, [earlier for earlier, _ in overlaps], row - 0.4, 0.4, colours)
         _draw_bars(axes, [later for _, later in overlaps], row, 0.4, colours)
-    wrong = alignment.cuts[runs(wrong_pieces(alignment, pairs))] / TICKS_PER_SECOND
-    axes.broken_barh([(a, b - a) for a, b in wrong], (1.75, 0.5), color=_ERROR_COLOUR, linewidth=0)
+    wrong = sorted(span for kind in comparison.errors for span in kind.spans)
+    _draw_lane(axes, 2, _Lane("errors", wrong, _ERROR_COLOUR, 0.5))
     _name_lanes(axes, ["reference", "binshift", "errors"])
     _finish(axes, title, duration)
     return figure
+
+
+def _with_reference(lanes: Sequence[_Lane], comparison: Comparison) -> Iterator[_Lane]:
+    def reference_lane(speaker: str, colour: str) -> _Lane:
+        return _Lane(f"reference: {speaker}", _spans(comparison.reference, speaker), colour, 0.3)
+
+    for lane in lanes:
+        yield lane
+        if lane.name in comparison.partners:
+            yield reference_lane(comparison.partners[lane.name], lane.colour)
+    for speaker in Turns(comparison.reference).speakers:
+        if speaker not in comparison.partners.values():
+            yield reference_lane(speaker, GREY)
+    for kind in comparison.errors:
+        yield _Lane(f"{kind.name} {kind.percent:.1f}%", kind.spans, _ERROR_COLOUR, 0.5)
+
+
+def _spans(turns: Sequence[Turn], speaker: str) -> list[tuple[float, float]]:
+    return [(turn.start, turn.end) for turn in turns if turn.speaker == speaker]
 
 
 def _colours(speakers: Sequence[str]) -> dict[str, str]:
@@ -89,6 +126,11 @@ def _overlaps(turns: Iterable[Turn]) -> Iterator[tuple[Turn, Turn]]:
 
 def _height(lanes: int) -> float:
     return min(0.9 + 0.3 * max(lanes, 1), _MAX_HEIGHT)
+
+
+def _draw_lane(axes: Axes, row: int, lane: _Lane) -> None:
+    bars = [(start, end - start) for start, end in lane.spans]
+    axes.broken_barh(bars, (row - lane.height / 2, lane.height), color=lane.colour, linewidth=0)
 
 
 def _draw_bars(
@@ -117,3 +159,12 @@ def _finish(axes: Axes, title: str, duration: float) -> None:
     axes.xaxis.set_major_formatter(lambda seconds, _: clock(seconds)[first:last])
     axes.tick_params(axis="x", labelcolor=GREY)
     axes.set_title(title, loc="left", fontsize=10, color=INK, parse_math=False)
+
+
+def comparison(
+    title: str, reference: Sequence[Turn], system: Sequence[Turn], duration: float, collar: float
+) -> Figure:
+    """Until the report calls `compact_timeline`."""
+    from binshift.scoring.comparison import compare
+
+    return compact_timeline(title, system, duration, compare(reference, system, collar))
