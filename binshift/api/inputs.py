@@ -65,19 +65,20 @@ def as_audio(audio: Any, sample_rate: Any = None) -> tuple[Audio, int | None]:
         audio = audio["audio"]
     if sample_rate is not None and not (isinstance(sample_rate, Real) and sample_rate % 1 == 0):
         raise BinshiftError(f"a sample rate is a whole number of Hz, not {sample_rate!r}")
+    rate = None if sample_rate is None else round(sample_rate)
 
     if isinstance(audio, str | os.PathLike):
-        return os.fsdecode(audio), sample_rate
+        return os.fsdecode(audio), rate
     if isinstance(audio, bytes | bytearray | memoryview):
-        return io.BytesIO(audio), sample_rate
+        return io.BytesIO(audio), rate
     if isinstance(audio, io.TextIOBase) or getattr(audio, "closed", False):
         raise BinshiftError('a file object must be open, in binary mode: open(path, "rb")')
     if hasattr(audio, "read"):
-        return audio, sample_rate
+        return audio, rate
     samples = _as_array(audio)
-    if sample_rate is None:  # A guessed rate would give turns that look right and are wrong.
+    if rate is None:  # A guessed rate would give turns that look right and are wrong.
         raise BinshiftError("samples need their rate, for instance sample_rate=16000")
-    return samples, sample_rate
+    return samples, rate
 
 
 def as_source(audio: Any, sample_rate: Any = None, reread: bool = False) -> Source:
@@ -98,7 +99,7 @@ def find_sources(inputs: Iterable[PathName], avoid: Sequence[Path] = ()) -> list
     The search of a folder leaves out its subfolders in `avoid`, where binshift itself puts audio.
     """
     found: dict[str | Source, None] = {}  # paths get their ids once all are known
-    for name in map(os.fspath, inputs):
+    for name in map(os.fsdecode, inputs):
         path = Path(name)
         if name and (path / "wav.scp").is_file():
             found |= dict.fromkeys(_read_wav_scp(path / "wav.scp"))

@@ -15,7 +15,8 @@ def write(path, text, key="", overwrite=False):
 def test_own_files_are_replaced_also_in_a_copied_folder(tmp_path):
     write(tmp_path / "a" / "x", "one", "first")
     shutil.copytree(tmp_path / "a", tmp_path / "b", copy_function=shutil.copy)
-    assert recorded_key(path := tmp_path / "b" / "x") == "first"
+    path = tmp_path / "b" / "x"
+    assert recorded_key(path) == "first"
     write(path, "two", "second")
     assert (path.read_text(), recorded_key(path)) == ("two", "second")
 
