@@ -65,7 +65,7 @@ def as_audio(audio: Any, sample_rate: Any = None) -> tuple[Audio, int | None]:
         audio = audio["audio"]
     if sample_rate is not None and not (isinstance(sample_rate, Real) and sample_rate % 1 == 0):
         raise BinshiftError(f"a sample rate is a whole number of Hz, not {sample_rate!r}")
-    rate = None if sample_rate is None else round(sample_rate)
+    rate = None if sample_rate is None else round(float(sample_rate))
 
     if isinstance(audio, str | os.PathLike):
         return os.fsdecode(audio), rate
