@@ -78,16 +78,19 @@ def _passages(passages: Iterable[Passage], turns: Turns) -> list[dict[str, objec
         own[turn.speaker].append(number)
     reach = {name: list(accumulate((turns[n].end for n in own[name]), max)) for name in own}
 
-    def nearest_turn(start: float, end: float, speaker: str) -> int:
-        first = bisect_left(reach[speaker], start)
-        last = bisect_left(own[speaker], end, key=lambda n: turns[n].start)
-        candidates = own[speaker][max(first - 1, 0) : max(first, last) + 1]
+    def nearest_turn(start: float, end: float, speaker: str | None) -> int | None:
+        if speaker is None or speaker not in own:
+            return None
+        numbers, ends = own[speaker], reach[speaker]
+        # From the turn that ends last before the passage to the first that starts after it.
+        first = bisect_left(ends, ends[max(bisect_left(ends, start) - 1, 0)])
+        last = bisect_left(numbers, end, lo=first, key=lambda n: turns[n].start)
+        candidates = numbers[first : last + 1]
         # The overlap, or where there is none, minus the gap.
         return max(candidates, key=lambda n: min(end, turns[n].end) - max(start, turns[n].start))
 
     return [
-        _span(start, end)
-        | {"origin": nearest_turn(start, end, name) if name in own else None, "text": text}
+        _span(start, end) | {"origin": nearest_turn(start, end, name), "text": text}
         for start, end, name, text in sorted(passages, key=lambda passage: passage[0])
     ]
 
