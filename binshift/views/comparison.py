@@ -22,6 +22,10 @@ class Comparison:
     errors: Sequence[ErrorKind]
     collar: float
 
+    def label(self, speaker: str) -> str:
+        """The name of a reference speaker's lane."""
+        return f"reference: {speaker}{'' if speaker in self.partners.values() else ' (unpaired)'}"
+
     @property
     def summary(self) -> str:
         collar = f"collar {self.collar:g} s" if self.collar else "no collar"

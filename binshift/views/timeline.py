@@ -42,10 +42,21 @@ def save_timeline(
     suffix = Path(path).suffix.lower()
     if suffix not in PICTURE_SUFFIXES:
         raise BinshiftError(f"{path}: a picture's name ends in {', '.join(PICTURE_SUFFIXES)}")
-    figure = timeline(recording, turns, duration, comparison)
-    with warnings.catch_warnings(), atomic_path(path) as temporary:
+    with atomic_path(path) as temporary:
+        temporary.write_bytes(timeline_picture(suffix[1:], recording, turns, duration, comparison))
+
+
+def timeline_picture(
+    kind: str,
+    recording: str,
+    turns: Sequence[Turn],
+    duration: float,
+    comparison: Comparison | None = None,
+) -> bytes:
+    """`kind` is png, svg or pdf."""
+    with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # drawn as a box instead
-        temporary.write_bytes(render(figure, suffix[1:]))
+        return render(timeline(recording, turns, duration, comparison), kind)
 
 
 def timeline(
@@ -93,7 +104,7 @@ def compact_timeline(
 
 def _with_reference(lanes: Sequence[_Lane], comparison: Comparison) -> Iterator[_Lane]:
     def reference_lane(speaker: str, colour: str) -> _Lane:
-        return _Lane(f"reference: {speaker}", _spans(comparison.reference, speaker), colour, 0.3)
+        return _Lane(comparison.label(speaker), _spans(comparison.reference, speaker), colour, 0.3)
 
     for lane in lanes:
         yield lane

@@ -57,7 +57,7 @@ def main(picture):
         html = render_page(path.stem, "episode12.wav", turns, duration, confidences, passages)
         path.write_text(html, "utf-8")
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1040, "height": 620})
+        page = browser.new_page(viewport={"width": 1040, "height": 608})
         page.goto(path.as_uri())
         page.keyboard.press("d")
         page.wait_for_timeout(700)

@@ -163,12 +163,25 @@ def test_the_reference_and_its_errors(show):
     reference = [Turn(0, 10, "ann"), Turn(9, 31.4, "bob"), Turn(40, 55, "ann"), Turn(57, 59, "cy")]
     page = show(TURNS, comparison=compare(reference, TURNS))
     expect(page.locator("#summary")).to_contain_text("DER 6.9%, no collar")
-    labels = ["reference: ann", "reference: bob", "reference: cy"]
+    labels = ["reference: ann", "reference: bob", "reference: cy (unpaired)"]
     labels += ["miss 6.1%", "false alarm 0.0%", "confusion 0.8%"]
     expect(page.locator(".thin .label")).to_have_text(labels)
     for error in ["miss, 0:30.0", "confusion, 0:31.0", "miss, 0:57.0", "miss, 0:30.0"]:
         press(page, "e")
         expect(page.get_by_role("status")).to_contain_text(error)
+
+
+def test_the_lanes_zoom_and_pan(show):
+    page = show(TURNS)
+    press(page, "+")  # 0 to 30 s
+    box = page.locator("#ruler").bounding_box()
+    page.mouse.move(box["x"] + 0.9 * box["width"], box["y"] + 15)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 0.4 * box["width"], box["y"] + 15)  # 15 to 45 s
+    page.mouse.up()
+    assert audio_property(page, "paused")  # a drag is no click
+    click_lane(page, 2, (31.2 - 15) / 30)
+    expect(page.locator("#turn")).to_have_text("0:31.0 – 0:31.4")
 
 
 def test_a_recording_without_speech(show):

@@ -56,7 +56,7 @@ def test_a_timeline_puts_each_reference_speaker_under_their_partner():
         ("two", [(12, 40)]),
         ("reference: bob", [(10, 40)]),
         ("three", [(45, 47)]),
-        ("reference: cy", [(60, 65)]),
+        ("reference: cy (unpaired)", [(60, 65)]),
         ("miss 20.0%", [(50, 55), (60, 65)]),
         ("false alarm 4.0%", [(45, 47)]),
         ("confusion 4.0%", [(10, 12)]),

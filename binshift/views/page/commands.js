@@ -31,7 +31,7 @@ const commands = {
   confirm: command("C", "Confirm the turn's speaker", () => confirmTurn(selected()), selected),
   reassign: command("1…9", "Give the turn to the speaker of that lane", reassignToLane, selected),
   newSpeaker: command("0", "Give the turn to a new speaker", newSpeaker, selected),
-  split: command("S", "Split the turn at the playhead", () => split(selected(), playhead), canSplit),
+  split: command("S", "Split at the playhead", () => split(selected(), playhead), canSplit),
   rename: command("R", "Rename the turn's speaker", typeName, selected),
   merge: command("M", "Merge the turn's speaker", () => askToMerge(selected().speaker), canMerge),
   zoomIn: command("+", "Zoom in", () => zoom(2)),

@@ -29,7 +29,7 @@ function thinLane(label, spans, partner = null) {
   return { row, spans, partner };
 }
 
-const referenceLanes = reference.map((r) => thinLane(`reference: ${r.name}`, r.spans, r.partner));
+const referenceLanes = reference.map((lane) => thinLane(lane.label, lane.spans, lane.partner));
 const errorLanes = errors.map(({ name, share, spans }) => thinLane(`${name} ${share}`, spans));
 for (const { row } of errorLanes) row.classList.add("error");
 

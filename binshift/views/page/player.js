@@ -7,6 +7,7 @@ let stopAt = Infinity;
 let playerFrame = 0;
 
 const hasAudio = () => audio.readyState > 0 && !audio.error;
+const beyondAudio = () => playhead >= audio.duration * 1000;
 
 function movePlayhead(time) {
   playhead = clamp(Math.round(time), 0, data.duration);
@@ -19,6 +20,7 @@ function movePlayhead(time) {
 function seek(time) {
   stopAt = Infinity;
   movePlayhead(time);
+  if (beyondAudio()) audio.pause();
   if (hasAudio()) audio.currentTime = playhead / 1000;
 }
 
@@ -30,7 +32,7 @@ function play() {
 function listen(start, end = Infinity) {
   seek(start);
   stopAt = end;
-  play();
+  if (!beyondAudio()) play(); // there, playing would start again from the top
 }
 
 function togglePlay() {

@@ -103,7 +103,8 @@ def _comparison(comparison: Comparison, numbers: dict[str, int]) -> dict[str, ob
     return {
         "summary": comparison.summary,
         "reference": [
-            {"name": name, "partner": partners.get(name), "spans": spans[name]} for name in spans
+            {"label": comparison.label(name), "partner": partners.get(name), "spans": spans[name]}
+            for name in spans
         ],
         "errors": [
             {"name": name, "share": f"{percent:.1f}%", "spans": [_span(*span) for span in wrong]}
