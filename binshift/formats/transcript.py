@@ -1,128 +1,105 @@
-"""Transcripts to label with speakers: SRT, WebVTT and Whisper's JSON. The rest is kept as it is."""
+"""A transcript to label with speakers: SRT, WebVTT, CTM or Whisper's JSON."""
 
-import html
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from binshift.errors import BinshiftError
-from binshift.formats.attribution import main_speakers
-from binshift.formats.nist import MAX_SECONDS
-from binshift.formats.text import read_text
+from binshift.formats.attribution import word_speakers
+from binshift.formats.transcript_ctm import Ctm, is_ctm, parse_ctm
+from binshift.formats.transcript_json import WhisperJson, parse_json
+from binshift.formats.transcript_passages import (
+    Group,
+    Passage,
+    format_json,
+    format_subtitles,
+    format_text,
+    group_words,
+)
+from binshift.formats.transcript_subtitles import Subtitles, parse_subtitles
 from binshift.turns import Turn
 
-_TIME = r"(?:(\d{1,6}):)?(\d\d?):(\d\d?)(?:[.,](\d+))?"
-_TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?:\s|$)")
-_MEANT_AS_TIMING = re.compile(r"\s*-?\d+:\d+[:.,]\d[-–—\d:.,\s]*[>→]")
+__all__ = ["TRANSCRIPT_FORMATS", "Passage", "Transcript", "read_transcript"]
+
+TRANSCRIPT_FORMATS = {"text": ".txt", "srt": ".srt", "vtt": ".vtt", "json": ".json"}
+_OVERRUN = 30.0  # seconds; Whisper pads the audio's end to this, and may write words there
 
 
 @dataclass(frozen=True)
-class Subtitles:
-    suffix: str
-    lines: list[str]
-    cues: dict[int, tuple[float, float]]  # the index of a cue's first line of text, and its times
+class Transcript:
+    path: Path
+    source: Subtitles | WhisperJson | Ctm
 
-    def labelled(self, turns: Sequence[Turn]) -> str:
-        lines = self.lines.copy()
-        speakers = main_speakers(list(self.cues.values()), turns)
-        for index, speaker in zip(self.cues, speakers, strict=True):
-            if speaker is not None:
-                voice = f"<v {html.escape(speaker, quote=False)}>"
-                lines[index] = (voice if self.suffix == ".vtt" else f"{speaker}: ") + lines[index]
-        return "\n".join(lines)
+    @property
+    def suffix(self) -> str:
+        """Of the format that it was read in."""
+        return self.source.suffix
 
+    def check_within(self, duration: float) -> None:
+        """Refuses a transcript that can't be of a recording of `duration` seconds."""
+        words = self.source.words()
+        outside = [max(word.start - duration, -word.end) for word in words]
+        if 2 * sum(seconds > 0 for seconds in outside) > len(words) or any(
+            seconds > _OVERRUN for seconds in outside
+        ):
+            first, last = min(word.start for word in words), max(word.end for word in words)
+            raise BinshiftError(
+                f"{self.path}: lies outside the audio: it runs from {first:.1f} to {last:.1f} s, "
+                f"and the recording lasts {duration:.1f} s"
+            )
 
-@dataclass(frozen=True)
-class WhisperJson:
-    text: str
-    suffix: str = ".json"
+    def labelled(self, turns: Sequence[Turn], format: str | None = None) -> str:
+        """In one of TRANSCRIPT_FORMATS, or by default the file as it was, with speakers added."""
+        if format is None:
+            text = self.source.labelled(turns)
+        elif format == "text":
+            text = format_text(self._groups(turns))
+        elif format == "json":
+            text = format_json(self._groups(turns))
+        elif format in TRANSCRIPT_FORMATS:
+            text = format_subtitles(self._groups(turns), TRANSCRIPT_FORMATS[format])
+        else:
+            known = ", ".join(TRANSCRIPT_FORMATS)
+            raise BinshiftError(f"{format!r} is no transcript format; choose from {known}")
+        return _whole_characters(text)
 
-    def labelled(self, turns: Sequence[Turn]) -> str:
-        """Each segment and each timed word gains a "speaker", as in WhisperX."""
-        content = json.loads(self.text)
-        items = _timed_items(content)
-        speakers = main_speakers([times for _, times in items], turns)
-        for (item, _), speaker in zip(items, speakers, strict=True):
-            item["speaker"] = speaker
-        text = json.dumps(content, ensure_ascii=False) + "\n"
-        return text.encode(errors="backslashreplace").decode()  # half an emoji stays escaped
+    def passages(self, turns: Sequence[Turn]) -> list[Passage]:
+        """Plain text, a sentence or cue at a time, cut where the speaker changes."""
+        passages = (group.passage for group in self._groups(turns))
+        return [passage._replace(text=_whole_characters(passage.text)) for passage in passages]
 
-
-Transcript = Subtitles | WhisperJson
-
-
-def read_transcript(path: str | Path) -> Transcript:
-    """The kind is told from the content, whatever the file's name."""
-    text = read_text(path)
-    if not text.lstrip().startswith(("{", "[")):
-        return _parse_subtitles(path, text)
-    try:
-        _timed_items(json.loads(text))
-    except (ValueError, RecursionError) as error:
-        raise BinshiftError(f"{path}: not Whisper's JSON: {error}") from None
-    return WhisperJson(text)
-
-
-def _parse_subtitles(path: str | Path, text: str) -> Subtitles:
-    lines = text.split("\n")
-    timings = {}
-    for index, line in enumerate(lines):
-        if timing := _TIMING.match(line):
-            timings[index] = _seconds(*timing.groups()[:4]), _seconds(*timing.groups()[4:])
-            if timings[index][1] < timings[index][0]:
-                raise BinshiftError(f"{path}:{index + 1}: the cue ends before it starts: {line!r}")
-        elif _MEANT_AS_TIMING.match(line):
-            example = "00:01:02,500 --> 00:01:04,000"
-            raise BinshiftError(f"{path}:{index + 1}: expected times like {example}: {line!r}")
-    is_vtt = text.lstrip().startswith("WEBVTT")
-    if not timings and not is_vtt and text.strip():
-        raise BinshiftError(f"{path}: no timed lines; a transcript is SRT, VTT or Whisper's JSON")
-
-    cues = {}
-    for index, following in pairwise([*timings, len(lines)]):
-        first = next((i for i in range(index + 1, following) if lines[i].strip()), None)
-        # After an empty cue, the line just before the following timing is that cue's number.
-        if first is not None and (first == index + 1 or first + 1 not in timings):
-            cues[first] = timings[index]
-    return Subtitles(".vtt" if is_vtt else ".srt", lines, cues)
+    def _groups(self, turns: Sequence[Turn]) -> list[Group]:
+        words = self.source.words([turn.speaker for turn in turns])
+        return group_words(words, word_speakers(words, turns))
 
 
-def _seconds(hours: str | None, minutes: str, seconds: str, fraction: str | None) -> float:
-    return 3600 * int(hours or 0) + 60 * int(minutes) + float(f"{seconds}.{fraction or 0}")
+def read_transcript(path: str | Path, recording: str | None = None) -> Transcript:
+    """The kind is told from the content. `recording` chooses among those of a CTM."""
+    transcripts = read_transcripts(path)
+    if len(transcripts) == 1:
+        return next(iter(transcripts.values()))
+    if recording not in transcripts:
+        wanted = f"none is {recording}" if recording else "name one"
+        raise BinshiftError(f"{path}: holds {len(transcripts)} recordings, and {wanted}")
+    return transcripts[recording]
 
 
-def _timed_items(content: Any) -> list[tuple[dict[str, Any], tuple[float, float]]]:
-    """The segments and words that a Whisper result holds, each with its times."""
-    match content:
-        case {"segments": [*segments]} | {"transcription": [*segments]} | {"chunks": [*segments]}:
-            items = []
-        case _:
-            raise ValueError('expected an object with a list of "segments"')
-    for number, segment in enumerate(segments, 1):
-        if (times := _times(segment)) is None:
-            raise ValueError(f"segment {number} needs a start and then an end, as numbers")
-        items.append((segment, times))
-    for holder in [content, *segments]:
-        if isinstance(words := holder.get("words"), list):
-            items += [(word, times) for word in words if (times := _times(word))]
-    return items
+def read_transcripts(path: str | Path) -> dict[str, Transcript]:
+    """A CTM's recordings by name. The other formats hold one, whose name is empty."""
+    path = Path(path)
+    text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
+    # whisper.cpp's JSON is invalid UTF-8 where a character is split across tokens.
+    if re.search("[\0\udc80-\udcff]", text) and not re.search(r'"transcription"\s*:', text):
+        raise BinshiftError(f"{path}: not UTF-8 text; save it as UTF-8")
+    if text.lstrip().startswith(("{", "[")) and path.suffix.lower() != ".ctm":
+        return {"": Transcript(path, parse_json(path, text))}
+    if is_ctm(path, text):
+        recordings = parse_ctm(path, text) or {"": Ctm([])}
+        return {name: Transcript(path, ctm) for name, ctm in recordings.items()}
+    return {"": Transcript(path, parse_subtitles(path, text))}
 
 
-def _times(item: Any) -> tuple[float, float] | None:
-    match item:
-        case {"start": start, "end": end}:
-            per_second = 1
-        case {"timestamp": [start, end]}:  # Hugging Face, whose last chunk may have no end
-            per_second, end = 1, start if end is None else end
-        case {"offsets": {"from": start, "to": end}}:  # whisper.cpp
-            per_second = 1000
-        case _:
-            return None
-    are_numbers = isinstance(start, int | float) and isinstance(end, int | float)
-    if are_numbers and -MAX_SECONDS <= start <= end <= MAX_SECONDS:
-        return start / per_second, end / per_second
-    return None
+def _whole_characters(text: str) -> str:
+    """JSON can hold half of a surrogate pair, which UTF-8 can't."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

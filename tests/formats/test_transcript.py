@@ -33,7 +33,12 @@ A --> B
 01:00:00,000 --> 01:00:01,000
 10:30 -> 11:00, then.
 """
-SRT_TEXTS = ["ann: Hello, <i>Zoë</i>.\nA --> B", "bob: 42", "[music]", "ann: 10:30 -> 11:00, then."]
+SRT_TEXTS = [
+    "ann: Hello, <i>Zoë</i>.\nA --> B",
+    "bob: 42",
+    "bob: [music]",
+    "ann: 10:30 -> 11:00, then.",
+]
 VTT = """\
 WEBVTT - a call
 
@@ -105,7 +110,7 @@ def test_whisper_cpp_and_hugging_face(labelled, key, segment):
     [
         ("Just words.", "words: no timed lines"),
         (SRT.replace("400 --> 00:00:05", "400 -> 00:00:05"), "words:7: expected times like"),
-        (SRT.replace("00:00:05,000", "00:00:01,000"), "words:7: the cue ends before it starts"),
+        ("call 1 0.5 0.2 yes\ncall 1 0,9 0.2 no\n", "words:2: the start must be in seconds"),
         (WHISPER[:-5], "not Whisper's JSON"),
         ('{"text": "hi"}', 'a list of "segments"'),
         ('{"segments": [{"start": "0:01", "end": 2}]}', "segment 1 needs a start"),
@@ -140,7 +145,7 @@ def test_the_main_speaker_has_the_most_time():
     assert main_speakers(stretches, turns) == expected
 
 
-def test_a_line_in_a_pause_goes_to_a_near_speaker_or_to_none():
-    assert main_speakers([(5.5, 6), (20, 21)], TURNS) == ["bob", None]
+def test_a_line_in_a_pause_goes_to_the_nearest_speaker():
+    assert main_speakers([(5.5, 6), (20, 21), (3000, 3001)], TURNS) == ["bob", "bob", "ann"]
     assert main_speakers([(0, 1)], []) == [None]
     assert main_speakers([], TURNS) == []
