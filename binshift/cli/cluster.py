@@ -2,6 +2,7 @@
 
 examples:
   binshift cluster voicemail/ > speakers.tsv
+  binshift cluster today/ --save-voices voices/  labels that last from day to day
   binshift cluster a.wav b.mp3 c.flac
   binshift cluster data/dev_short --jobs 2       a Kaldi data directory
   binshift cluster xvector.scp                   anyone's embeddings, by cosine
@@ -11,13 +12,21 @@ examples:
 import argparse
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from binshift.cli import options
 from binshift.cli.batch import run_batch
+from binshift.cli.known import add_known_options
 from binshift.errors import BinshiftError
 
 NO_SPEECH = "no_speech"
+
+_PASSED = (
+    *("num_speakers", "known", "save_voices", "plda", "threshold", "channel"),
+    *("model", "accurate", "embedder", "segmenter"),
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help=text)
     options.add_channel_option(parser)
     options.add_jobs_option(parser)
+    group = parser.add_argument_group("speakers (counted from the clips by default)")
+    group.add_argument(
+        "--num-speakers", type=options.counting_number, metavar="N", help="exactly N"
+    )
+    add_known_options(group)
     options.add_model_options(parser)
     group = parser.add_argument_group("embeddings")
     group.add_argument(
@@ -35,28 +49,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from binshift.api import (
-        clustering as clips,  # after the arguments are known to be good: it is slow
-    )
+    from binshift.api.clustering import Embedded, cluster  # slow, so after the arguments' check
+    from binshift.formats.export import spreadsheet_text
 
-    for_audio = any((args.model, args.accurate, args.embedder, args.segmenter, args.channel))
-    if clips.are_embeddings(args.inputs, args.plda, args.threshold, for_audio):
-        speakers = clips.cluster_embeddings(args.inputs, args.plda, args.threshold)
-        failed = False
-    else:
-        loaders = clips.find_clips(args.inputs, args.channel)
-        for name in loaders:
+    wanted: list[str] = []
+
+    def batch(work: Callable[[str], Any], clips: list[str]) -> Embedded:
+        for name in clips:
             if not set(name).isdisjoint("\t\r\n"):
                 raise BinshiftError(
                     f"{name!r}: a tab or line break in a name would break the table"
                 )
-        model = options.load_chosen_model(args)
-        heard = run_batch(lambda name: clips.hear(loaders[name], model), list(loaders), args.jobs)
-        speakers = clips.cluster_heard(dict(heard), model)
-        failed = len(speakers) < len(loaders)
-    lines = (f"{_inert(name)}\t{speaker or NO_SPEECH}\n" for name, speaker in speakers.items())
+        wanted.extend(clips)
+        return run_batch(work, clips, args.jobs)
+
+    speakers = cluster(args.inputs, batch=batch, **{name: getattr(args, name) for name in _PASSED})
+    lines = (
+        f"{_inert(name)}\t{spreadsheet_text(speaker or NO_SPEECH)}\n"
+        for name, speaker in speakers.items()
+    )
     sys.stdout.buffer.write(os.fsencode("".join(lines)))  # a name's bytes, whatever the locale
-    return int(failed)
+    return int(len(speakers) < len(wanted))
 
 
 def _inert(name: str) -> str:

@@ -25,8 +25,8 @@ from binshift.formats.export import FORMATS
 from binshift.turns import Turns
 
 if TYPE_CHECKING:
+    from binshift.api.speakers import SpeakerEmbeddings
     from binshift.model import Model
-    from binshift.speakers.linking import SpeakerEmbeddings
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def run(args: argparse.Namespace) -> int:
             tracks = diarize_tracks(path, model, count, args.channel, progress=progress)
         prints = []
         if args.link:
-            from binshift.speakers.linking import speaker_embeddings
+            from binshift.api.speakers import speaker_embeddings
 
             prints = [speaker_embeddings(recording, turns, model) for recording, turns in tracks]
         return Diarization(tracks[0][0].duration, [turns for _, turns in tracks], prints)
@@ -111,7 +111,7 @@ def link(
     results: Iterable[tuple[str, Diarization]], model: Model
 ) -> Iterator[tuple[str, Diarization]]:
     """The same results with labels that hold across them."""
-    from binshift.speakers.linking import link_speakers
+    from binshift.api.speakers import link_speakers
 
     results = list(results)
     labels = iter(link_speakers([one for _, result in results for one in result.prints], model))

@@ -1,80 +1,64 @@
-"""One label for a person in all the recordings of a collection."""
+"""One label for a person in all the recordings of a collection: AHC on verification scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from binshift.core.arrays import FRAME_RATE, Floats, Ints, Mask, Spans, lengths, runs, span_mask
-from binshift.model import Model
-from binshift.recording import Recording
-from binshift.speakers.embeddings import BandEmbeddings, common_space, embed_both_bands
-from binshift.speakers.groups import merge_groups
-from binshift.speakers.pool import weigh_clips
-from binshift.turns import Turns
+from binshift.clustering.agglomerative import ahc
+from binshift.clustering.labels import mean_by_label, renumber
+from binshift.clustering.linkages import Candidates
+from binshift.core.arrays import Floats, Ints
+from binshift.speakers.known import STRANGER
+from binshift.speakers.verification import THRESHOLD, SpeakerSet, log_odds
 
-PIECE_FRAMES = 300  # about what PLDA was trained on
-PIECES = 20  # a speaker; more adds little, since they all share one sitting
-DRIFT = 0.1  # far more than within a pool: each recording has another room or line
-THRESHOLD = 5.0  # a log-likelihood ratio, cautious since a wrong link costs more than a missed one
+
+def link(recordings: Sequence[SpeakerSet], people: Ints, calibration: Floats) -> Ints:
+    """A label from 0 for each speaker of each recording. No two of one recording get the same.
+
+    `people` has a number for each speaker who is identified already, and STRANGER for the others.
+    """
+    odds = pair_log_odds(recordings, calibration)
+    named = np.flatnonzero(people != STRANGER)
+    odds[np.ix_(named, named)] = -np.inf
+    labels = renumber(np.where(people == STRANGER, -1 - np.arange(len(people)), people))
+    # The odds are calibrated for two recordings. Each further one is another chance of a likeness.
+    threshold = THRESHOLD + np.log(max(len(recordings) - 1, 1))
+    return ahc(_AverageOdds(odds), labels, threshold).cut()
+
+
+def pair_log_odds(recordings: Sequence[SpeakerSet], calibration: Floats) -> Floats:
+    """(speakers, speakers), minus infinity within a recording.
+
+    A pair's score depends on its two recordings alone, so adding another never changes it.
+    """
+    sizes = np.array([len(one.seconds) for one in recordings])
+    firsts = np.cumsum(sizes) - sizes
+    odds = np.full((sizes.sum(), sizes.sum()), -np.inf, np.float32)
+    for size in np.unique(sizes):
+        alike = np.flatnonzero(sizes == size)
+        stacked = [np.stack(x) for x in zip(*(recordings[n] for n in alike.tolist()), strict=True)]
+        for number, recording in enumerate(recordings[: alike[-1]]):
+            later = slice(np.searchsorted(alike, number, "right"), None)
+            others = SpeakerSet._make(column[later] for column in stacked)
+            block = log_odds(recording, others, calibration).transpose(1, 0, 2)
+            rows = slice(firsts[number], firsts[number] + sizes[number])
+            columns = (firsts[alike[later], None] + np.arange(size)).ravel()
+            odds[rows, columns] = block.reshape(sizes[number], -1)
+            odds[columns, rows] = odds[rows, columns].T
+    return odds
 
 
 @dataclass(frozen=True, eq=False)
-class SpeakerEmbeddings:
-    """Embeddings of a few pieces of each speaker of one recording."""
+class _AverageOdds:
+    """Average linkage on a matrix. One pair at minus infinity keeps two clusters apart."""
 
-    speakers: list[str]
-    owners: Ints  # of each piece, as an index into `speakers`
-    seconds: Floats
-    prints: BandEmbeddings | None  # None if nobody speaks
+    in_rounds: ClassVar[bool] = True
+    odds: Floats
 
-
-def speaker_embeddings(recording: Recording, turns: Turns, model: Model) -> SpeakerEmbeddings:
-    size = len(recording.mfcc)
-    if not turns or not size:
-        return SpeakerEmbeddings(turns.speakers, np.zeros(0, int), np.zeros(0), None)
-    talking = [span_mask(_spans(turns, speaker, size), size) for speaker in turns.speakers]
-    voices = sum(mask.astype(np.int16) for mask in talking)
-    subsegments = [
-        _pieces(alone if (alone := mask & (voices == 1)).any() else mask) for mask in talking
-    ]
-    spans = np.concatenate(subsegments)
-    owners = np.repeat(np.arange(len(subsegments)), [len(own) for own in subsegments])
-    prints = embed_both_bands(recording, spans, np.asarray(voices) > 0, model)
-    return SpeakerEmbeddings(turns.speakers, owners, lengths(spans) / FRAME_RATE, prints)
-
-
-def link_speakers(recordings: Sequence[SpeakerEmbeddings], model: Model) -> list[dict[str, str]]:
-    """For each recording, its speakers' new labels. No two of one recording get the same."""
-    counts = [len(one.speakers) for one in recordings]
-    prints = [one.prints for one in recordings if one.prints]
-    people = np.arange(sum(counts))
-    if len(prints) > 1:
-        vectors, psi, _ = common_space(prints, model)
-        firsts = np.cumsum([0, *counts[:-1]])
-        owners = np.concatenate([r.owners + n for r, n in zip(recordings, firsts, strict=True)])
-        seconds = np.concatenate([one.seconds for one in recordings])
-        sources = np.repeat(np.arange(len(counts)), counts)
-        clips = weigh_clips(vectors, psi, seconds)
-        people[owners] = merge_groups(clips, owners, DRIFT, THRESHOLD, sources)
-    names = iter(f"speaker{number + 1}" for number in people)
-    return [{speaker: next(names) for speaker in one.speakers} for one in recordings]
-
-
-def _spans(turns: Turns, speaker: str, size: int) -> Spans:
-    """A speaker's turns in frames, at least one frame each."""
-    times = np.array([turn[:2] for turn in turns if turn.speaker == speaker])
-    starts, ends = (times * FRAME_RATE).round().astype(int).T
-    starts = starts.clip(0, size - 1)
-    return np.column_stack([starts, np.maximum(ends, starts + 1)])
-
-
-def _pieces(mask: Mask) -> Spans:
-    """Long pieces first, and among those, from all through the recording."""
-    cuts = [
-        (at, min(at + PIECE_FRAMES, end))
-        for start, end in runs(mask)
-        for at in range(start, end, PIECE_FRAMES)
-    ]
-    spans = np.random.default_rng(0).permutation(np.array(cuts))
-    return spans[np.sort(np.argsort(-lengths(spans), kind="stable")[:PIECES])]
+    def candidates(self, labels: Ints, active: Ints) -> Candidates:
+        rows = np.flatnonzero(np.isin(labels, active))
+        places = np.searchsorted(active, labels[rows])
+        means = mean_by_label(mean_by_label(self.odds[np.ix_(rows, rows)], places).T, places)
+        return active, active[means.argmax(axis=1)], means.max(axis=1)

@@ -6,6 +6,7 @@ from pools import draw_pool, same_groups
 
 import binshift
 from binshift.api import clustering as clips
+from binshift.api.speakers import link_speakers, speaker_embeddings
 from binshift.cli.main import main
 from binshift.formats.archive import write_ark
 from binshift.formats.audio import read_audio, write_wav
@@ -13,7 +14,6 @@ from binshift.formats.datadir import DataDir, Segment, write_datadir
 from binshift.formats.kaldi_plda import write_plda
 from binshift.loading import load_recording
 from binshift.scoring.purity import purity
-from binshift.speakers.linking import link_speakers, speaker_embeddings
 from binshift.turns import Turn, Turns
 
 PSI = np.linspace(8, 2, 60)

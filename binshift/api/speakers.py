@@ -1,0 +1,198 @@
+"""Speakers beyond one recording: their embeddings, their names, their links and their samples."""
+
+import logging
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from binshift.api.enrolment import Folder
+from binshift.api.enrolment import open_known as open_known
+from binshift.api.inputs import AnyAudio, as_audio
+from binshift.api.models import ModelChoice, open_model
+from binshift.clustering.labels import mean_by_label
+from binshift.core.arrays import SAMPLE_RATE, Floats, Ints
+from binshift.errors import BinshiftError
+from binshift.formats.audio import Audio, read_blocks, source_name
+from binshift.formats.voices import join_excerpts, read_excerpts, write_voice
+from binshift.loading import load_recording
+from binshift.model import Model
+from binshift.pipeline import Analysis, SpeakerCount, analyse, find_turns, label_subsegments
+from binshift.recording import Recording
+from binshift.speakers.embeddings import BandEmbeddings, cosine_vectors, spans_are_narrow
+from binshift.speakers.known import STRANGER, Items, identify, name_all, recognise, stranger_names
+from binshift.speakers.known import KnownSpeakers as KnownSpeakers
+from binshift.speakers.linking import link
+from binshift.speakers.profiles import SpeakerEmbeddings as SpeakerEmbeddings
+from binshift.speakers.profiles import embed_speakers, embed_voice, longest
+from binshift.speakers.verification import speaker_set
+from binshift.turns import Turns
+
+MAX_LINKED = 20_000  # speakers in all the recordings; every pair's score is held in memory
+
+_NARROW_WORTH = 0.2  # of a second of wide-band speech, which serves in both bands
+_ANONYMOUS = re.compile(r"(speaker|channel|track)_?\d+", re.IGNORECASE)
+
+
+def embed(
+    audio: AnyAudio,
+    sample_rate: int | None = None,
+    *,
+    turns: Turns | None = None,
+    channel: int | None = None,
+    track: int | None = None,
+    model: ModelChoice = None,
+    accurate: bool = False,
+    embedder: str | None = None,
+) -> Any:
+    """The embedding of one speaker's audio; or, given its turns, a dictionary with each speaker's.
+
+    Embeddings have unit length, and those of one model are compared by their dot product.
+    """
+    source, rate = as_audio(audio, sample_rate)
+    if not isinstance(turns, list | None):
+        raise BinshiftError(f"expected the Turns of one recording, not {type(turns).__name__}")
+    model = open_model(model, accurate, embedder)
+    recording = load_recording(source, model, channel, rate, track=track)
+    if turns is not None:
+        return speaker_vectors(speaker_embeddings(recording, Turns(turns), model), model)
+    voice = embed_voice(recording, model.detector.speech(recording.mfcc), model.speaker_model)
+    if not len(voice.seconds):
+        raise BinshiftError(f"{source_name(source)}: has no speech")
+    return cosine_vectors(voice, model.speaker_model)[0]
+
+
+def speaker_embeddings(recording: Recording, turns: Turns, model: Model) -> SpeakerEmbeddings:
+    speech = model.detector.speech(recording.mfcc)
+    return embed_speakers(recording, turns, speech, model.speaker_model)
+
+
+def speaker_vectors(found: SpeakerEmbeddings, model: Model) -> dict[str, Floats]:
+    if not found.speakers:
+        return {}
+    vectors = cosine_vectors(found.embeddings, model.speaker_model)
+    return dict(zip(found.speakers, vectors, strict=True))
+
+
+def diarize_known(
+    recording: Recording, model: Model, count: SpeakerCount, known: KnownSpeakers
+) -> Turns:
+    analysis = analyse(recording, model, count)
+    labels, names = label_known(analysis, model, count, known)
+    return find_turns(analysis, model, labels, count, names)
+
+
+def label_known(
+    analysis: Analysis, model: Model, count: SpeakerCount, known: KnownSpeakers
+) -> tuple[Ints, dict[int, str]]:
+    """The subsegments' labels, mended by the known voices, and the names for `find_turns`."""
+    labels = label_subsegments(analysis, model, count)
+    if not known or not len(labels):
+        return labels, {}
+    items = _subsegment_items(analysis, model, bool(known.embeddings.is_narrow.any()))
+    labels, names = recognise(known, items, labels, count.minimum, count.maximum)
+    # Under labels that nobody has, so that strangers are numbered after every speakerN sample.
+    return labels, dict(enumerate(known.names, labels.max() + 1)) | names
+
+
+def _subsegment_items(analysis: Analysis, model: Model, calls_are_known: bool) -> Items:
+    """The embeddings that clustering used, with narrow-band ones only where a pair needs them."""
+    recording, spans = analysis.recording, analysis.segmentation.subsegments
+    speech = analysis.segmentation.speech & ~analysis.segmentation.overlap
+    seconds, models = analysis.subsegments.seconds, model.speaker_model
+
+    def describe(labels: Ints) -> BandEmbeddings:
+        means = mean_by_label(analysis.raw, labels, seconds)
+        totals = np.bincount(labels, seconds).astype(float)
+        other = np.zeros((len(means), len(models(not analysis.narrow).backend.mean)), np.float32)
+        if analysis.narrow:
+            return BandEmbeddings(other, means, np.ones(len(means), bool), totals)
+        members = (np.flatnonzero(labels == label) for label in range(len(means)))
+        chosen = [rows[longest(seconds[rows])] for rows in members]
+        calls = np.array([spans_are_narrow(recording, spans[n], speech, models) for n in chosen])
+        for label in np.flatnonzero(calls | calls_are_known):
+            raw = models(True).embedder.embed(recording, spans[chosen[label]], speech)
+            other[label] = np.average(raw, axis=0, weights=seconds[chosen[label]])
+        return BandEmbeddings(means, other, calls, totals)
+
+    return Items(analysis.raw, analysis.narrow, seconds, describe)
+
+
+def name_turns(recording: Recording, turns: Turns, model: Model, known: KnownSpeakers) -> Turns:
+    """Name the speakers of given turns. None are joined, and a known person's name is believed."""
+    if not known or not (found := speaker_embeddings(recording, turns, model)).speakers:
+        return turns
+    given = {name for name in turns.speakers if not _ANONYMOUS.fullmatch(name)} & {*known.names}
+    odds = known.log_odds(found.embeddings)
+    odds[[name in given for name in found.speakers]] = -np.inf
+    odds[:, [name in given for name in known.names]] = -np.inf
+    people = zip(found.speakers, identify(odds, fewest=len(odds)), strict=True)
+    names = {speaker: known.names[person] for speaker, person in people if person != STRANGER}
+    unused = stranger_names([*known.names, *turns.speakers])
+    for speaker in turns.speakers:
+        if speaker in known.names and speaker not in given and speaker not in names:
+            names[speaker] = next(unused)  # This recording's speaker2 is not the sample speaker2.
+    return turns.renamed(names)
+
+
+def link_speakers(
+    recordings: Sequence[SpeakerEmbeddings], model: Model, known: KnownSpeakers | None = None
+) -> list[dict[str, str]]:
+    """For each recording, its speakers' new labels. Those with a known person's name keep it."""
+    known = open_known(model, known)
+    speakers = [speaker for one in recordings for speaker in one.speakers]
+    if len(speakers) > MAX_LINKED:
+        raise BinshiftError(f"more than {MAX_LINKED:,} speakers to link; split the collection")
+    if not speakers:
+        return [{} for _ in recordings]
+    numbers = {name: number for number, name in enumerate(known.names)}
+    people = np.array([numbers.get(speaker, STRANGER) for speaker in speakers])
+    sets = [speaker_set(one.embeddings, model.speaker_model) for one in recordings if one.speakers]
+    labels = link(sets, people, known.calibration).tolist()
+    names = {label: name for label, name in zip(labels, speakers, strict=True) if name in numbers}
+    linked = iter(name_all(labels, names, known.names))
+    return [{speaker: next(linked) for speaker in one.speakers} for one in recordings]
+
+
+class Track(NamedTuple):
+    """Audio that can be read again, and its speakers."""
+
+    audio: Audio
+    embeddings: SpeakerEmbeddings
+    labels: Mapping[str, str]  # from `link_speakers`; one without an entry keeps its label
+    channel: int | None = None
+    rate: int | None = None
+    track: int | None = None
+
+
+def save_samples(
+    folder: Folder, tracks: Iterable[Track], known: KnownSpeakers, model: Model
+) -> list[Path]:
+    """A sample of each new person, from the track with most of their clean speech."""
+    best: dict[str, tuple[float, Track, int]] = {}
+    for track in tracks:
+        found = track.embeddings
+        for row, speaker in enumerate(found.speakers):
+            name, seconds = track.labels.get(speaker, speaker), found.embeddings.seconds[row]
+            merit = seconds * (_NARROW_WORTH if found.embeddings.is_narrow[row] else 1)
+            if name not in known.names and (name not in best or merit > best[name][0]):
+                best[name] = merit, track, row
+    written = []
+    for name, (_, track, row) in best.items():
+        if hasattr(track.audio, "seek"):
+            track.audio.seek(0)
+        blocks = read_blocks(track.audio, track.channel, track.rate, track=track.track)
+        excerpts = read_excerpts(blocks, track.embeddings.samples[row])
+        written += save_sample(folder, name, excerpts, model)
+    return written
+
+
+def save_sample(folder: Folder, name: str, excerpts: Sequence[Floats], model: Model) -> list[Path]:
+    """Nothing is written that would be refused as a sample the next time."""
+    samples = join_excerpts(excerpts)
+    if model.detector.speech(load_recording(samples, model, rate=SAMPLE_RATE).mfcc).any():
+        return [write_voice(Path(folder), name, samples)]
+    logging.getLogger("binshift").warning(f"{folder}: {name} says too little for a sample")
+    return []

@@ -1,0 +1,137 @@
+"""Open-set identification: which clusters are known people, and what that says of the clusters."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+
+from binshift.clustering.labels import renumber
+from binshift.core.arrays import Floats, Ints
+from binshift.embedding.speaker_model import SpeakerModels
+from binshift.speakers.embeddings import BandEmbeddings
+from binshift.speakers.verification import THRESHOLD, SpeakerSet, log_odds, speaker_set
+
+STRANGER = -1
+_SHORTEST_PART = 3.0  # seconds, of a cluster that is split
+
+Describe = Callable[[Ints], BandEmbeddings]  # from the items' labels to a row for each cluster
+
+
+@dataclass(frozen=True, eq=False)
+class KnownSpeakers:
+    names: list[str]
+    embeddings: BandEmbeddings  # a row for each name
+    models: SpeakerModels
+    calibration: Floats  # the weights of `verification.log_odds`
+    fingerprint: str = ""  # changes with the samples and their names
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def _people(self) -> SpeakerSet:
+        return speaker_set(self.embeddings, self.models)
+
+    def log_odds(self, clusters: BandEmbeddings) -> Floats:
+        """(clusters, people), for the clusters of one recording or pool."""
+        return log_odds(speaker_set(clusters, self.models), self._people, self.calibration)
+
+    def scores(self, raw: Floats, seconds: Floats, narrow: bool) -> Floats:
+        """`log_odds` for clusters that are embedded in one band only."""
+        usable = narrow | ~self.embeddings.is_narrow
+        odds = np.full((len(raw), len(self)), -np.inf)
+        if len(raw) and usable.any():
+            unused = np.zeros((len(raw), len(self.models(not narrow).backend.mean)), np.float32)
+            wide, low = (unused, raw) if narrow else (raw, unused)
+            clusters = BandEmbeddings(wide, low, np.full(len(raw), narrow), np.asarray(seconds))
+            people = SpeakerSet._make(column[usable] for column in self._people)
+            odds[:, usable] = log_odds(speaker_set(clusters, self.models), people, self.calibration)
+        return odds
+
+    def identify(self, raw: Floats, seconds: Floats, narrow: bool) -> Ints:
+        return identify(self.scores(raw, seconds, narrow))
+
+
+def stranger_names(known: Iterable[str]) -> Iterator[str]:
+    """speaker1, speaker2... or from after the last such name that is taken."""
+    taken = (re.fullmatch(r"speaker(\d+)", name, re.IGNORECASE) for name in known)
+    first = 1 + max((int(match[1]) for match in taken if match), default=0)
+    return (f"speaker{number}" for number in count(first))
+
+
+def name_all(labels: Sequence[int], names: Mapping[int, str], known: Iterable[str]) -> list[str]:
+    """Each label's entry in `names`, or else a stranger's number, in order of appearance."""
+    unused = stranger_names(known)
+    found = {label: names.get(label) or next(unused) for label in dict.fromkeys(labels)}
+    return [found[label] for label in labels]
+
+
+def identify(odds: Floats, fewest: int = 1) -> Ints:
+    """A person or STRANGER for each cluster. Some may share a person, while `fewest` are left."""
+    people = np.full(len(odds), STRANGER)
+    best, spare, taken = odds.max(axis=1, initial=-np.inf), len(odds) - fewest, set()
+    for cluster in np.argsort(-best, kind="stable")[: (best > THRESHOLD).sum()]:
+        person = odds[cluster].argmax()
+        if person not in taken or spare > 0:
+            spare -= person in taken
+            people[cluster] = person
+            taken.add(person)
+    return people
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    """What was clustered: a recording's subsegments, or a pool's clips."""
+
+    raw: Floats  # in the band that they were clustered in
+    narrow: bool
+    seconds: Floats
+    describe: Describe
+
+
+def recognise(
+    known: KnownSpeakers, items: Items, labels: Ints, fewest: int = 1, most: int | None = None
+) -> tuple[Ints, dict[int, str]]:
+    """New labels, with one cluster for each known person who speaks, and those clusters' names."""
+    start = split = renumber(labels)
+    while (finer := _split_clusters(known, items, split)).max() > split.max():
+        split = finer
+    for labels in (split, start):  # without the splits, if they leave too many speakers
+        people = identify(known.log_odds(items.describe(labels)), fewest)[labels]
+        joined = renumber(np.where(people == STRANGER, len(known) + labels, people))
+        if most is None or joined.max() < most:
+            break
+    named = zip(joined.tolist(), people.tolist(), strict=True)
+    return joined, {label: known.names[person] for label, person in named if person != STRANGER}
+
+
+def _split_clusters(known: KnownSpeakers, items: Items, labels: Ints) -> Ints:
+    """Cut each cluster between the two people whom its items are most like.
+
+    A cut stands if each part is accepted as one person, and rejected as the other part's.
+    """
+    if len(known) < 2:
+        return labels
+    backend = known.models(items.narrow).backend
+    people = backend.normalise(known.embeddings.narrow if items.narrow else known.embeddings.wide)
+    clusters = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+    proposed = labels.copy()
+    cut: list[int] = []
+    for cluster, rows in enumerate(clusters):
+        cosines, seconds = backend.normalise(items.raw[rows]) @ people.T, items.seconds[rows]
+        first = (seconds @ cosines).argmax()
+        second = (seconds @ (cosines - cosines[:, [first]]).clip(0)).argmax()
+        moved = cosines[:, second] > cosines[:, first]
+        if min(seconds[moved].sum(), seconds[~moved].sum()) >= _SHORTEST_PART:
+            proposed[rows[moved]] = len(clusters) + len(cut)
+            cut.append(cluster)
+    if not cut:
+        return labels
+    odds = known.log_odds(items.describe(proposed))
+    parts = np.stack([cut, len(clusters) + np.arange(len(cut))])
+    chosen = odds[parts].argmax(axis=-1)
+    stands = ((odds[parts, chosen] > THRESHOLD) & (odds[parts, chosen[::-1]] < 0)).all(axis=0)
+    return renumber(np.where(np.isin(proposed, parts[1, stands]), proposed, labels))

@@ -1,0 +1,93 @@
+"""Fits the weights of `speakers.verification.log_odds` on trials like those that users make."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from binshift.core.arrays import Floats
+from binshift.embedding.speaker_model import SpeakerModels
+from binshift.neural.network import sigmoid
+from binshift.speakers.embeddings import BandEmbeddings, concatenate
+from binshift.speakers.verification import speaker_set, trial_features
+
+Session = Mapping[str, BandEmbeddings]  # the subsegments of each speaker, in order of time
+Speakers = list[tuple[str, BandEmbeddings]]  # a row each
+
+_KNOWN_COUNTS = (1, 1, 2, 2, 3, 4, 6, 10, 30)
+_SAMPLE_SECONDS = (4, 20)
+_PRESENT = 0.6  # the chance that a speaker of a recording is known
+_SPLIT = 0.15  # the chance that clustering has split a speaker
+_RIDGE = 0.05  # keeps the weights finite where a small corpus has no errors
+
+
+def draw_trials(
+    sessions: Sequence[Session],
+    samples: Sequence[Session],
+    rounds: int,
+    rng: np.random.Generator,
+) -> Iterator[tuple[Speakers, Speakers]]:
+    """Pairs of sets: some known people and a recording's speakers, or two recordings' speakers.
+
+    Each of `samples` has speech of every speaker in one condition, such as by telephone.
+    """
+    for session in list(sessions) * rounds:
+        voices = samples[int(rng.integers(len(samples)))]
+        count = rng.choice(_KNOWN_COUNTS)
+        present = [name for name in session if name in voices and rng.random() < _PRESENT]
+        absent = rng.permutation([name for name in voices if name not in session]).tolist()
+        known = [(name, _sample(voices[name], rng)) for name in (present + absent)[:count]]
+        yield known, _speakers(session, rng)
+
+        others = [other for other in sessions if other is not session]
+        shared = [other for other in others if not other.keys().isdisjoint(session)]
+        if pool := shared if rng.random() < _PRESENT else others:
+            yield _speakers(pool[rng.integers(len(pool))], rng), _speakers(session, rng)
+
+        yield same_conditions(session, rng)
+
+
+def same_conditions(session: Session, rng: np.random.Generator) -> tuple[Speakers, Speakers]:
+    """Some speakers of a session's first half, and some of its second: strangers sound alike."""
+    halves: tuple[Speakers, Speakers] = [], []
+    for name, own in session.items():
+        if len(own.seconds) > 2:
+            for half, rows in zip(halves, np.array_split(range(len(own.seconds)), 2), strict=True):
+                half.append((name, own.part(rows).mean()))
+    first, second = (
+        [half[n] for n in rng.permutation(len(half))[: 1 + rng.integers(len(half) or 1)]]
+        for half in halves
+    )
+    return first, second
+
+
+def _speakers(session: Session, rng: np.random.Generator) -> Speakers:
+    speakers = []
+    divided = rng.choice(list(session)) if rng.random() < _SPLIT else None
+    for name, own in session.items():
+        rows = np.arange(len(own.seconds))
+        parts = np.split(rows, [len(rows) // 3]) if name == divided else [rows]
+        speakers += [(name, own.part(part).mean()) for part in parts if len(part)]
+    return speakers
+
+
+def _sample(own: BandEmbeddings, rng: np.random.Generator) -> BandEmbeddings:
+    rows = np.roll(np.arange(len(own.seconds)), rng.integers(len(own.seconds)))
+    enough = np.searchsorted(np.cumsum(own.seconds[rows]), rng.uniform(*_SAMPLE_SECONDS))
+    return own.part(rows[: enough + 1]).mean()
+
+
+def fit_calibration(trials: Iterable[tuple[Speakers, Speakers]], models: SpeakerModels) -> Floats:
+    """Logistic regression over every pair of every trial, by Newton's method."""
+    rows, targets = [], []
+    for sides in filter(all, trials):
+        a, b = (speaker_set(concatenate([row for _, row in side]), models) for side in sides)
+        features = np.stack(np.broadcast_arrays(*trial_features(a, b)), axis=-1)
+        rows.append(features.reshape(-1, features.shape[-1]))
+        targets += [one == other for one, _ in sides[0] for other, _ in sides[1]]
+    x = np.concatenate(rows).astype(float)
+    weights = np.zeros(x.shape[1])
+    for _ in range(20):
+        p = sigmoid(x @ weights)
+        hessian = x.T * (p * (1 - p)) @ x + _RIDGE * np.eye(len(weights))
+        weights -= np.linalg.solve(hessian, x.T @ (p - targets) + _RIDGE * weights)
+    return weights
