@@ -77,13 +77,13 @@ def _holds_turns(path: Path) -> bool:
 
 
 def _choose(files: list[TranscriptFile], audio: Path) -> TranscriptFile:
-    """The one whose folders are most like the audio's, then the richest format."""
+    """By folders most like the audio's, then the richest format, then the plainest name."""
 
-    def rank(file: TranscriptFile) -> tuple[int, int, bool]:
+    def rank(file: TranscriptFile) -> tuple[int, ...]:
         ours, theirs = (path.absolute().parent.parts for path in (file.path, audio))
         shared = sum(ours[-size:] == theirs[-size:] for size in range(1, len(ours) + 1))
         kind = _SUFFIXES.index(s) if (s := file.path.suffix.lower()) in _SUFFIXES else 1
-        return -shared, kind, _key(file.path.stem) != _key(audio.stem)
+        return -shared, kind, _key(file.path.stem) != _key(audio.stem), len(ours)
 
     best, *rest = sorted(files, key=rank)
     if rival := next((f for f in rest if rank(f) == rank(best) and f.path != best.path), None):

@@ -23,7 +23,7 @@ _MARKUP = {
 }
 # speaker2: is ours, [SPEAKER_07]: is WhisperX's and (speaker 0) is whisper.cpp's.
 _NUMBERED = r"(?i:[\[(]speaker[ _]?(?:\d+|\?)[\])]:?|speaker[ _]?\d+:)"
-_NAMED = re.compile(r"\s*([^:]{1,60}):\s")
+_NAMED = re.compile(r"\s*((?:[^\s:]+ ){0,5}[^\s:]+):\s")
 _WORD_JOINER = "\u2060"
 
 
@@ -57,10 +57,12 @@ class Subtitles:
         return "\n".join(rows)
 
     def _without_labels(self, speakers: Sequence[str]) -> list[str]:
-        """`Word:` is a label if it is a speaker, or if most cues start so and the words recur."""
+        """`Word:` is a label if it is a speaker, or if most cues start with such a name."""
         firsts = (_NAMED.match(self.rows[cue.rows.start]) for cue in self.cues)
         names = [match[1] for match in firsts if match and not _VOICE.match(match[1])]
-        if 2 * len(names) <= len(self.cues) or len(set(names)) == len(names):
+        kinds = {re.sub(r"\d+", "", name) for name in names}
+        counts_up = len(kinds) == 1 and len(set(names)) == len(names)  # Step 1:, Step 2:
+        if 2 * len(names) <= len(self.cues) or counts_up:
             names = []
         known = {f"{name}:" for name in names} | {label(s, ".srt").strip() for s in set(speakers)}
         earlier = re.compile(rf"^\s*(?:(?:{'|'.join([_NUMBERED, *map(re.escape, known)])})\s+)+")
@@ -82,7 +84,7 @@ def escape(text: str, suffix: str) -> str:
     """SRT has no escapes, so there an invisible character keeps text from being read as a tag."""
     if suffix == ".vtt":
         return html.escape(text, quote=False)
-    return re.sub(r"<(?=/?[A-Za-z])|\{(?=\\|\w:)|\\(?=[Nnh])", rf"\g<0>{_WORD_JOINER}", text)
+    return re.sub(r"<(?=/?[A-Za-z])|\{(?=\\|\w:)|\\(?=\w)", rf"\g<0>{_WORD_JOINER}", text)
 
 
 def parse_subtitles(path: str | Path, text: str) -> Subtitles:
