@@ -4,6 +4,7 @@ import json
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from unicodedata import east_asian_width
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from binshift.formats.export import clock
 from binshift.formats.transcript_subtitles import escape, label
 from binshift.formats.transcript_words import Word, ends_sentence
 
-_ROW = 42  # characters; a subtitle has two rows
+_ROW = 42  # columns; a subtitle has two rows
 _SILENCE = 1.0  # seconds without a word that end a passage
 _SHORTEST_CUE = 0.5  # seconds, if the following cue leaves room
 _PARAGRAPH = 800  # characters after which a speaker's next sentence starts a new paragraph
@@ -50,16 +51,16 @@ def _spans(words: Sequence[Word], speakers: Sequence[str | None]) -> Iterator[tu
     by_word = not opens.any()
     for index in range(1, len(words)):
         before, word = words[index - 1 : index + 1]
-        size += len(before.text)
+        size += _columns(before)
         free = (word.timed or by_word) and np.isfinite(costs[index])
         ended = ends_sentence(before) or word.start - before.end >= _SILENCE
         if speakers[index] != speakers[first] or opens[index] or (free and ended):
             yield first, index
             first, size = index, 0
-        elif free and size + len(word.text) > 2 * _ROW:
+        elif free and size + _columns(word) > 2 * _ROW:
             cut = min(range(index, (first + index) // 2, -1), key=costs.__getitem__)
             yield first, cut
-            first, size = cut, sum(len(word.text) for word in words[cut:index])
+            first, size = cut, sum(map(_columns, words[cut:index]))
     if words:
         yield first, len(words)
 
@@ -87,7 +88,7 @@ def format_subtitles(groups: Sequence[Group], suffix: str) -> str:
         end = max(end, min(start + _SHORTEST_CUE, room), start + 0.001)
         timing = f"{clock(start)} --> {clock(end)}"
         heading = timing if suffix == ".vtt" else f"{number}\n{timing.replace('.', ',')}"
-        width = max(_ROW, len(text) // 2 + 8)
+        width = _ROW if len(text) <= _ROW else len(text) // 2 + 8  # two rows of like length
         rows = textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
         body = escape("\n".join(rows), suffix)
         cues.append(f"{heading}\n{label(speaker, suffix)}{body}\n")
@@ -108,6 +109,10 @@ def format_json(groups: Sequence[Group]) -> str:
                 if text.strip()
             ]
     return json.dumps({"segments": segments}, ensure_ascii=False) + "\n"
+
+
+def _columns(word: Word) -> int:
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in word.text)
 
 
 def _text(words: Sequence[Word]) -> str:
