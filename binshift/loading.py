@@ -1,14 +1,22 @@
 """From audio to a Recording, a block at a time: hours of samples are never held at once."""
 
 import math
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from typing import NamedTuple
 
 import numpy as np
 
 from binshift.core.arrays import SAMPLE_RATE, Floats
-from binshift.features.mfcc import MfccStream
+from binshift.core.threads import map_threads
+from binshift.features.mfcc import mfcc
+from binshift.features.spectrum import STEP, WINDOW
 from binshift.formats.audio import Audio, Progress, read_blocks, read_channel_blocks
+from binshift.formats.audio_decoders.decoded import Samples, block_frames
 from binshift.model import Model
 from binshift.recording import Recording
+
+MAX_THREADS = 4  # More would wait for the reading.
 
 
 def load_recording(
@@ -20,10 +28,8 @@ def load_recording(
     track: int | None = None,
 ) -> Recording:
     """The down-mix or one channel of a source, as `model` needs it."""
-    builder = _Builder(model)
-    for block in read_blocks(source, channel, rate, progress, track):
-        builder.push(block)
-    return builder.finish()
+    with closing(read_blocks(source, channel, rate, progress, track)) as blocks:
+        return _load((block[:, None] for block in blocks), model)[0]
 
 
 def load_channels(
@@ -34,13 +40,45 @@ def load_channels(
     by_track: bool = False,
     track: int | None = None,
 ) -> list[Recording]:
-    """Each channel as a recording of its own, in one pass."""
+    """Each channel, or each track's down-mix, as a recording of its own, in one pass."""
+    with closing(read_channel_blocks(source, rate, progress, by_track, track)) as blocks:
+        return _load(blocks, model)
+
+
+def _load(blocks: Iterable[Samples], model: Model) -> list[Recording]:
+    """A recording for each column. Features are computed while later blocks are decoded."""
+
+    def features(excerpt: _Excerpt) -> tuple[_Excerpt, list[Floats]]:
+        repeated = 1 if excerpt.overlap else 0
+        return excerpt, [mfcc(one, model.settings.mfcc)[repeated:] for one in excerpt.samples.T]
+
     builders = [_Builder(model)]
-    for block in read_channel_blocks(source, rate, progress):
-        builders += [_Builder(model) for _ in range(block.shape[1] - len(builders))]
-        for builder, samples in zip(builders, block.T, strict=True):
-            builder.push(samples)
+    with closing(map_threads(features, _excerpts(blocks), MAX_THREADS)) as results:
+        for (samples, overlap), cepstra in results:
+            builders += [_Builder(model) for _ in range(len(cepstra) - len(builders))]
+            for column, builder in enumerate(builders):
+                builder.push(samples[overlap:, column], cepstra[column])
     return [builder.finish() for builder in builders]
+
+
+class _Excerpt(NamedTuple):
+    samples: Samples
+    overlap: int  # with the excerpt before
+
+
+def _excerpts(blocks: Iterable[Samples]) -> Iterator[_Excerpt]:
+    """Each starts with the last frame of the one before, which gives pre-emphasis its history."""
+    held, size, overlap = [], 0, 0
+    for block in blocks:
+        held.append(block)
+        size += len(block)
+        if size >= max(block_frames(block.shape[1]), SAMPLE_RATE):
+            joined = np.concatenate(held)
+            yield _Excerpt(joined, overlap)
+            size = overlap = WINDOW + (size - WINDOW) % STEP
+            held = [joined[-overlap:]]
+    if held:
+        yield _Excerpt(np.concatenate(held), overlap)
 
 
 class _Builder:
@@ -48,21 +86,20 @@ class _Builder:
 
     def __init__(self, model: Model) -> None:
         self._settings = model.settings.mfcc
-        self._stream = MfccStream(self._settings)
         self._mfcc = bytearray()
         self._samples = _CompactSamples() if model.needs_samples else None
         self._count = 0
 
-    def push(self, samples: Floats) -> None:
-        self._mfcc += self._stream.push(samples).data
+    def push(self, samples: Floats, cepstra: Floats) -> None:
+        self._mfcc += cepstra.data
         self._count += len(samples)
         if self._samples is not None:
             self._samples.push(samples)
 
     def finish(self) -> Recording:
-        mfcc = np.frombuffer(self._mfcc, np.float32).reshape(-1, self._settings.num_ceps)
+        cepstra = np.frombuffer(self._mfcc, np.float32).reshape(-1, self._settings.num_ceps)
         samples = None if self._samples is None else self._samples.view()
-        return Recording(mfcc, samples, self._count / SAMPLE_RATE)
+        return Recording(cepstra, samples, self._count / SAMPLE_RATE)
 
 
 class _CompactSamples:

@@ -8,8 +8,8 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from contextlib import closing, suppress
-from itertools import chain, count, islice, takewhile
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -51,29 +51,14 @@ def map_threads(
     releases the GIL gains: numba kernels, most of numpy, and decoders.
     """
     threads = min(available_threads(), threads) if threads else available_threads()
-    if threads == 1:
+    items = iter(items)
+    first = list(islice(items, 2)) if threads > 1 else []
+    items, is_short = chain(iter(first), items), len(first) < 2
+    del first
+    if is_short:
         yield from map(function, items)
-    else:
-        yield from _map_in_pool(function, items, threads)
-
-
-def run_ahead(items: Iterable[Item]) -> Generator[Item, None, None]:
-    """The same items, produced by another thread, if there is one, while the caller uses them."""
-    if available_threads() == 1:
-        yield from items
         return
-    iterator = iter(items)
 
-    def draw(_: int) -> list[Item]:
-        return list(islice(iterator, 1))
-
-    with closing(_map_in_pool(draw, count(), 1)) as drawn:
-        yield from chain.from_iterable(takewhile(bool, drawn))
-
-
-def _map_in_pool(
-    function: Callable[[Item], Result], items: Iterable[Item], threads: int
-) -> Generator[Result, None, None]:
     from concurrent.futures import Future, ThreadPoolExecutor  # only here, for start-up's sake
 
     pool = ThreadPoolExecutor(threads, "binshift", setattr, (_this_thread, "is_worker", True))

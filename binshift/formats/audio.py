@@ -1,8 +1,10 @@
 """Any audio in, 16 kHz mono float32 out, a block at a time."""
 
+import io
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,11 +15,12 @@ import soxr
 from numpy.typing import NDArray
 
 from binshift.core.arrays import SAMPLE_RATE, Floats
-from binshift.errors import BinshiftError
+from binshift.errors import BinshiftError, describe
 from binshift.formats.atomic import atomic_path
 from binshift.formats.audio_decoders.choose import Source, open_audio
 from binshift.formats.audio_decoders.decoded import Decoded, Samples, block_frames
 from binshift.formats.audio_downmix import Downmix
+from binshift.formats.audio_tracks import Track, check_track
 
 LOWEST_RATE, HIGHEST_RATE = 4000, 768_000
 MAX_CHANNELS = 1024
@@ -26,7 +29,7 @@ LOUDEST_BLOCK = 1e30  # Sum of squares; a louder one would overflow float32 in i
 AUDIO_SUFFIXES = frozenset({
     ".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".sph", ".aif", ".aiff", ".au", ".caf",
     ".w64", ".rf64", ".m4a", ".m4b", ".aac", ".amr", ".wma",
-    ".mp4", ".m4v", ".mkv", ".mka", ".mov", ".avi", ".webm", ".3gp",
+    ".mp4", ".m4v", ".mkv", ".mka", ".mov", ".avi", ".webm", ".3gp", ".flv", ".wmv", ".mpg", ".mts",
 })  # fmt: skip
 
 Audio = Source | NDArray[Any]
@@ -39,21 +42,26 @@ def read_blocks(
     rate: int | None = None,
     progress: Progress | None = None,
     track: int | None = None,
-) -> Iterator[Samples]:
+) -> Generator[Samples, None, None]:
     """Yield the down-mix, or one channel (the first is 1), of any audio.
 
+    `track` chooses one audio track (the first is 1) in place of all that aren't alternatives.
     `source` is a path, a binary file, "-" for standard input, or an array of samples at `rate`.
     """
-    with _open_checked(source, rate, progress) as audio:
+    with open_native(source, rate, progress, track) as audio:
         yield from convert_blocks(_one_channel(audio, channel), audio.rate)
 
 
 def read_channel_blocks(
-    source: Audio, rate: int | None = None, progress: Progress | None = None
-) -> Iterator[Samples]:
-    """Like `read_blocks`, but with the channels kept apart: (frames, channels)."""
-    with _open_checked(source, rate, progress) as audio:
-        yield from convert_blocks(audio.blocks, audio.rate)
+    source: Audio,
+    rate: int | None = None,
+    progress: Progress | None = None,
+    by_track: bool = False,
+    track: int | None = None,
+) -> Generator[Samples, None, None]:
+    """Like `read_blocks`, but with a column for each channel, or for each track's down-mix."""
+    with open_native(source, rate, progress, "each" if by_track else track) as audio:
+        yield from convert_blocks(_mix_each_track(audio) if by_track else audio.blocks, audio.rate)
 
 
 def read_audio(
@@ -79,8 +87,10 @@ def convert_blocks(blocks: Iterable[Samples], rate: int) -> Iterator[Samples]:
 
 def write_wav(path: str | Path, samples: Floats) -> None:
     """Write 16 kHz samples as 16-bit WAV."""
-    with atomic_path(path) as temporary, temporary.open("wb") as file:
-        soundfile.write(file, samples, SAMPLE_RATE, "PCM_16", format="WAV")
+    encoded = io.BytesIO()  # libsndfile would swallow a full disk's error.
+    soundfile.write(encoded, samples, SAMPLE_RATE, "PCM_16", format="WAV")
+    with atomic_path(path) as temporary:
+        temporary.write_bytes(encoded.getbuffer())
 
 
 def source_name(source: Audio) -> str:
@@ -92,19 +102,26 @@ def source_name(source: Audio) -> str:
 
 
 @contextmanager
-def _open_checked(source: Audio, rate: int | None, progress: Progress | None) -> Iterator[Decoded]:
+def open_native(
+    source: Audio, rate: int | None = None, progress: Progress | None = None, track: Track = None
+) -> Iterator[Decoded]:
+    """Audio at its own rate, with the chosen tracks' channels side by side. Errors name it."""
     try:
         if isinstance(source, np.ndarray):
+            check_track(track, 1)
             yield _checked(_split_array(source, SAMPLE_RATE if rate is None else rate), progress)
         elif rate is not None:
             raise BinshiftError("a file states its own sample rate; give one only with samples")
         else:
-            with open_audio(source) as audio:
+            with open_audio(source, track) as audio:
                 yield _checked(audio, progress)
     except BinshiftError as error:
         raise BinshiftError(f"{source_name(source)}: {error}") from None
     except OSError as error:
-        raise BinshiftError(f"{source_name(source)}: {error.strerror or error}") from None
+        name = source_name(source)
+        other = error.filename is not None and Path(error.filename) != Path(name)
+        cause = describe(error) if other else error.strerror or error
+        raise BinshiftError(f"{name}: {cause}") from None
 
 
 def _split_array(samples: NDArray[Any], rate: int) -> Decoded:
@@ -139,9 +156,9 @@ def _checked(audio: Decoded, progress: Progress | None) -> Decoded:
             raise BinshiftError(f"longer than the limit of {MAX_HOURS} hours; split it")
 
     def blocks() -> Iterator[Samples]:
-        done = 0
+        done, total = 0, audio.frames / audio.rate or audio.seconds
         for block in audio.blocks:
-            if not np.vdot(block, block) < LOUDEST_BLOCK:
+            if not np.vdot(flat := block.ravel("K"), flat) < LOUDEST_BLOCK:
                 worst = int(np.abs(block).argmax())  # A NaN counts as the largest.
                 value, when = (
                     float(block.flat[worst]),
@@ -152,17 +169,25 @@ def _checked(audio: Decoded, progress: Progress | None) -> Decoded:
             done += len(block)
             check_length(done)
             if progress:
-                progress(done / audio.rate, audio.frames / audio.rate)
+                progress(done / audio.rate, total and max(total, done / audio.rate))
             yield block
 
     check_length(audio.frames)
-    return Decoded(audio.rate, audio.channels, audio.frames, blocks())
+    return replace(audio, blocks=blocks())
 
 
 def _check_rate(rate: int) -> None:
     if not LOWEST_RATE <= rate <= HIGHEST_RATE:
         limits = f"{LOWEST_RATE:,} to {HIGHEST_RATE:,}"
         raise BinshiftError(f"the sample rate of {rate:,} Hz is outside the limits, {limits}")
+
+
+def _mix_each_track(audio: Decoded) -> Iterator[Samples]:
+    widths = audio.tracks or (audio.channels,)
+    mixers = [Downmix(audio.rate, width) for width in widths]
+    for block in audio.blocks:
+        tracks = np.split(block, np.cumsum(widths[:-1], dtype=int), axis=1)
+        yield np.column_stack([mix(part) for mix, part in zip(mixers, tracks, strict=True)])
 
 
 def _one_channel(audio: Decoded, channel: int | None) -> Iterator[Samples]:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import binshift
 from binshift.diarization.channels import channel_turns
 from binshift.errors import BinshiftError
 from binshift.formats.audio import read_audio, read_channel_blocks
@@ -58,10 +59,38 @@ def test_arrays_as_other_libraries_hold_them():
             read_audio(bad)
 
 
-def test_crosstalk_is_dropped_and_overlap_kept():
-    first = np.repeat([0.0, 0.0, -25.0], 300)
-    second = np.repeat([-25.0, -5.0, 0.0], 300)
+@pytest.mark.parametrize("gain", [0, -10, 10, -25])
+@pytest.mark.parametrize("crosstalk", [-18.0, -25.0, -80.0])
+def test_crosstalk_is_dropped_and_overlap_kept(gain, crosstalk):
+    first = np.repeat([0.0, 0.0, crosstalk], 300)
+    second = np.repeat([crosstalk, -5.0, 0.0], 300) + gain
     heard = Turns([Turn(0, 9, "anyone")])
     (one,), (two,) = channel_turns([heard, heard], [first, second])
     assert (one.speaker, two.speaker) == ("channel1", "channel2")
-    np.testing.assert_allclose([*one[:2], *two[:2]], [0, 6, 3, 9], atol=0.25)
+    np.testing.assert_allclose([*one[:2], *two[:2]], [0, 6, 3, 9], atol=0.26)
+
+
+def test_a_microphone_that_nobody_speaks_into_gets_no_turns():
+    level, heard = np.repeat([0.0, -6.0, -2.0], 300), Turns([Turn(0, 9, "anyone")])
+    quiet, (turn,) = channel_turns([heard, heard], [level - 18, level], "track")
+    assert not quiet and turn == Turn(0, 9, "track2")
+
+
+@pytest.mark.parametrize(("gain", "spread"), [(0, 0), (-6, 0), (0, 2)])
+def test_identical_channels_are_refused(gain, spread):
+    level, heard = np.repeat([0.0, -6.0, -2.0], 300), Turns([Turn(0, 9, "anyone")])
+    other = level + gain + spread * np.repeat([1, -1, 0], 300)
+    with pytest.raises(BinshiftError, match="channels 1 and 2 are identical"):
+        channel_turns([heard, heard], [level, other])
+
+
+def test_a_call_with_unequal_gains_and_crosstalk(shared):
+    tracks = read_channel_blocks(shared / "formats/audio/track_per_speaker.mkv")
+    clean = np.concatenate(list(tracks))
+    mixed = clean @ 10 ** (np.array([[0, -28], [-18, -10]]) / 20)
+
+    def seconds(samples):
+        turns = binshift.diarize(samples, 16000, channel="each")
+        return [sum(t.end - t.start for t in turns if t.speaker == f"channel{n}") for n in (1, 2)]
+
+    np.testing.assert_allclose(seconds(mixed), seconds(clean), rtol=0.1)

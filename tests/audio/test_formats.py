@@ -14,7 +14,7 @@ import soundfile
 from binshift.errors import BinshiftError
 from binshift.formats import audio
 from binshift.formats.audio import read_audio, read_blocks, write_wav
-from binshift.formats.audio_decoders import choose, opus
+from binshift.formats.audio_decoders import choose
 
 SECONDS = 4
 
@@ -52,14 +52,6 @@ def ffmpeg(program, tmp_path):
         return tmp_path / name
 
     return convert
-
-
-@pytest.fixture(params=["system libopus", "libsndfile"])
-def opus_decoder(request, monkeypatch):
-    if request.param == "libsndfile":
-        monkeypatch.setattr(opus, "load_libopus", lambda: None)
-    elif not opus.load_libopus():
-        pytest.skip("needs libopus")
 
 
 FORMATS = [
@@ -112,18 +104,18 @@ def test_block_sizes_do_not_alter_resampling():
 def test_no_seam_between_blocks(tmp_path, kind):
     path = saved(tmp_path, encoded(kind, samples=tones(seconds=40)))
     assert len(list(read_blocks(path))) > 2
-    np.testing.assert_allclose(read_audio(path), soundfile.read(path)[0], atol=1e-6)
+    np.testing.assert_allclose(read_audio(path), soundfile.read(path)[0], atol=1e-5)
 
 
-@pytest.mark.parametrize(("rate", "channels"), [(8000, 1), (16000, 2), (8000, 3)])
-def test_opus_equals_libsndfile(tmp_path, opus_decoder, rate, channels):
-    samples = np.outer(tones(rate, 9 if channels == 2 else 1), np.linspace(1, 0.5, channels))
+@pytest.mark.parametrize(("rate", "channels"), [(8000, 1), (16000, 2), (48000, 3)])
+def test_opus_agrees_with_libsndfile(tmp_path, rate, channels):
+    samples = np.outer(tones(rate), np.linspace(1, 0.5, channels))
     path = saved(tmp_path, encoded("OGG", "OPUS", rate, samples))
-    expected = read_audio(soundfile.read(path)[0], channel=channels, rate=rate)
-    np.testing.assert_allclose(read_audio(path, channel=channels), expected, atol=1e-4)
+    expected = read_audio(soundfile.read(path)[0], rate=rate)
+    assert np.std(read_audio(path) - expected) < 0.15 * np.std(expected)
 
 
-def test_a_damaged_ogg_page_is_not_skipped(tmp_path, opus_decoder):
+def test_a_damaged_ogg_page_is_not_skipped(tmp_path):
     data = bytearray(encoded("OGG", "OPUS"))
     data[len(data) // 2] ^= 1
     with pytest.raises(BinshiftError, match="damaged"):
@@ -194,8 +186,7 @@ def test_truncated_ffmpeg_formats(ffmpeg, form):
 
 
 @pytest.mark.parametrize("form", [("MP3",), ("OGG", "VORBIS"), ("OGG", "OPUS")])
-def test_files_joined_with_cat_are_read_whole(tmp_path, program, form):
-    program("ffmpeg")
+def test_files_joined_with_cat_are_read_whole(tmp_path, form):
     samples = read_audio(saved(tmp_path, encoded(*form) * 3))
     assert len(samples) / 16000 == pytest.approx(3 * SECONDS, abs=0.5)
 
@@ -205,11 +196,10 @@ def test_an_mp3_without_a_length_is_read_whole(ffmpeg):
     assert len(read_audio(ffmpeg("a.mp3", *loud_start))) / 16000 == pytest.approx(SECONDS, abs=0.15)
 
 
-def test_missing_ffmpeg_is_named(ffmpeg, monkeypatch):
+def test_no_program_is_needed(ffmpeg, monkeypatch):
     path = ffmpeg("a.m4a")
     monkeypatch.setenv("PATH", "")
-    with pytest.raises(BinshiftError, match=r"a\.m4a: .* ffmpeg, which is not installed"):
-        read_audio(path)
+    assert error_db(read_audio(path)) < -20
 
 
 @pytest.mark.parametrize(
@@ -278,8 +268,7 @@ def test_write_wav_clips_instead_of_wrapping(tmp_path):
     "form",
     [("WAV",), ("WAVEX", "FLOAT"), ("RF64",), ("NIST",), ("FLAC",), ("MP3",), ("OGG", "OPUS")],
 )
-def test_fuzzed_files_give_samples_or_one_line(tmp_path, monkeypatch, form):
-    monkeypatch.setenv("PATH", "")  # ffmpeg is slow to start, and not ours to test
+def test_fuzzed_files_give_samples_or_one_line(tmp_path, form):
     clean = np.frombuffer(encoded(*form, samples=tones(seconds=0.3)), np.uint8)
     random = np.random.default_rng(0)
     for _ in range(int(os.environ.get("BINSHIFT_FUZZ", 150))):

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from binshift.core import threads
-from binshift.core.threads import available_threads, map_threads, run_ahead
+from binshift.core.threads import available_threads, map_threads
 
 
 @pytest.fixture(autouse=True)
@@ -33,13 +33,11 @@ def test_results_keep_their_order_and_workers_do_not_nest():
         return number, available_threads()
 
     assert list(map_threads(work, range(50))) == [(number, 1) for number in range(50)]
-    assert list(run_ahead([0, None, [], 3])) == [0, None, [], 3]
 
 
-@pytest.mark.parametrize("spread", [run_ahead, lambda items: map_threads(abs, items)])
-def test_little_is_drawn_ahead_and_no_thread_is_left(spread):
+def test_little_is_drawn_ahead_and_no_thread_is_left():
     before, numbers = threading.active_count(), iter(range(1000))
-    results = spread(numbers)
+    results = map_threads(abs, numbers)
     assert next(results) == 0
     results.close()
     assert next(numbers) < 20
@@ -47,10 +45,7 @@ def test_little_is_drawn_ahead_and_no_thread_is_left(spread):
 
 
 def test_an_error_comes_in_its_place():
-    for results in (
-        map_threads(lambda n: 1 / n, [1, 0, 1]),
-        run_ahead(1 / n for n in [1, 0, 1]),
-    ):
-        assert next(results) == 1
-        with pytest.raises(ZeroDivisionError):
-            next(results)
+    results = map_threads(lambda n: 1 / n, [1, 0, 1])
+    assert next(results) == 1
+    with pytest.raises(ZeroDivisionError):
+        next(results)

@@ -8,9 +8,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
-from binshift.errors import BinshiftError
-from binshift.formats.audio_decoders import ffmpeg, mp3, ogg, opus, sndfile, wav
-from binshift.formats.audio_decoders.decoded import Decoded, truncated
+from binshift.errors import BinshiftError, naming_file
+from binshift.formats.audio_decoders import sndfile, wav
+from binshift.formats.audio_decoders.decoded import Decoded
+from binshift.formats.audio_tracks import Track, check_track
 
 Source = str | os.PathLike[str] | IO[bytes]
 
@@ -18,57 +19,36 @@ MAX_PIPED_BYTES = 4 << 30
 
 
 @contextmanager
-def open_audio(source: Source) -> Iterator[Decoded]:
+def open_audio(source: Source, track: Track = None) -> Iterator[Decoded]:
     with ExitStack() as stack:
         path = None
         if source == "-":
             if sys.stdin.isatty():
                 raise BinshiftError("it is a terminal; pipe audio in, or name a file")
-            file: IO[bytes] = sys.stdin.buffer
+            source = sys.stdin.buffer
         elif isinstance(source, str | os.PathLike):
-            file = stack.enter_context(Path(source).open("rb"))
             path = Path(source) if Path(source).is_file() else None
-        else:
-            file = source
-        head = file.read(wav.HEAD_BYTES)
-        if not head:
+            source = stack.enter_context(Path(source).open("rb"))
+        if not (head := source.read(wav.HEAD_BYTES)):
             raise BinshiftError("the file is empty (0 bytes)")
-        if layout := wav.find_layout(head):
-            yield wav.decode(layout, head, file, path.stat().st_size if path else 0)
-        else:
-            yield _open_file(path or _spool(head, file, stack), head, stack)
+        if not (audio := wav.decode(head, source, path.stat().st_size if path else 0)):
+            path = path or _spool(head, source, stack)
+            if not (audio := sndfile.decode(path, head, stack)):
+                from binshift.formats.audio_decoders import pyav  # loads FFmpeg, so only here
 
-
-def _open_file(path: Path, head: bytes, stack: ExitStack) -> Decoded:
-    if head.startswith(ogg.MAGIC):
-        file = stack.enter_context(path.open("rb"))
-        streams, last_granule = ogg.survey(file)
-        if streams > 1:  # libsndfile would stop after the first; ffmpeg sees gaps between them.
-            return stack.enter_context(ffmpeg.decode(path, "it has several Ogg streams", ()))
-        if decoded := opus.decode(file, last_granule):
-            return decoded
-    raw = stack.enter_context(path.open("rb", buffering=0))
-    if decoded := stack.enter_context(mp3.decode(raw)):
-        return decoded
-    raw.seek(0)
-    if decoded := stack.enter_context(sndfile.decode(raw, head)):
-        return decoded
-    if head.startswith(b"RIFF") and b"data" not in head and len(head) < 100:
-        raise truncated("it ends within its header")
-    if head.startswith(b"NIST_1A") and b"law,embedded-shorten" in head[:1024]:
-        raise BinshiftError("shortened µ-law SPHERE; convert it with `sph2pipe -f wav`")
-    why = "not WAV, FLAC, MP3, Ogg or plain SPHERE, but perhaps M4A or video"
-    return stack.enter_context(ffmpeg.decode(path, why))
+                yield pyav.decode(path, track, stack)
+                return
+        check_track(track, 1)
+        yield audio
 
 
 def _spool(head: bytes, rest: IO[bytes], stack: ExitStack) -> Path:
-    """Copy a pipe to a temporary file, since the other decoders need to seek."""
-    copy = stack.enter_context(tempfile.NamedTemporaryFile(prefix="binshift-"))  # noqa: SIM115
-    copy.write(head)
-    while chunk := rest.read(1 << 20):
-        copy.write(chunk)
-        if copy.tell() > MAX_PIPED_BYTES:
-            limit = f"{MAX_PIPED_BYTES >> 30} GB"
-            raise BinshiftError(f"over the limit of {limit} for a pipe; name a file or pipe WAV")
-    copy.flush()
-    return Path(copy.name)
+    """Copy a pipe to a temporary file, since all but WAV's decoder need to seek."""
+    path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="binshift-")), "piped")
+    with naming_file(path), path.open("wb") as copy:
+        while head:
+            copy.write(head)
+            if copy.tell() > MAX_PIPED_BYTES:
+                raise BinshiftError(f"over the limit of {MAX_PIPED_BYTES >> 30} GB for a pipe")
+            head = rest.read(1 << 20)
+    return path

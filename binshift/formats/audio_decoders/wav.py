@@ -1,4 +1,4 @@
-"""Uncompressed WAV, read front to back, so that a pipe is as good as a file.
+"""Uncompressed WAV, read front to back to the true end of its samples.
 
 libsndfile believes a WAV's length field. Writers that can't seek back leave a placeholder in it,
 recorders that were cut off leave an old value, and past 4 GB it wraps around.
@@ -8,117 +8,64 @@ import io
 import struct
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import IO
 
 import numpy as np
 import soundfile
 
-from binshift.formats.audio_decoders.decoded import Decoded, Samples, block_frames, cut_short
+from binshift.formats.audio_damage import check_length, is_placeholder
+from binshift.formats.audio_decoders.decoded import Decoded, Samples, block_frames
 
 HEAD_BYTES = 1 << 16
-EXTENSIBLE = 0xFFFE
-SUBTYPES = {  # by format tag and bytes a sample
-    (1, 1): "PCM_U8",
-    (1, 2): "PCM_16",
-    (1, 3): "PCM_24",
-    (1, 4): "PCM_32",
-    (3, 4): "FLOAT",
-    (3, 8): "DOUBLE",
-    (6, 1): "ALAW",
-    (7, 1): "ULAW",
-}
+WIDTHS = dict(PCM_U8=1, ALAW=1, ULAW=1, PCM_16=2, PCM_24=3, PCM_32=4, FLOAT=4, DOUBLE=8)  # noqa: C408
 LONGEST_STRAY_TAIL = 4096
 
 
-@dataclass(frozen=True)
-class Layout:
-    rate: int
-    channels: int
-    subtype: str
-    frame_bytes: int
-    start: int
-    size: int | None  # None for a placeholder
-    data_is_last: bool
-
-
-def is_placeholder(size: int) -> bool:
-    """Pipes write a length at or just under 2 or 4 GB."""
-    return 0 < size < 1 << 32 and -size % (1 << 31) <= 1 << 25
-
-
-def find_layout(head: bytes) -> Layout | None:
-    """Where the samples lie, from a file's first bytes; None unless it is an uncompressed WAV."""
+def decode(head: bytes, rest: IO[bytes], file_bytes: int) -> Decoded | None:
+    """None unless `head`, from which `rest` goes on, starts an uncompressed WAV."""
     if head[:4] not in (b"RIFF", b"RF64") or head[8:12] != b"WAVE":
         return None
-    form, position = b"", 12
-    while position + 8 <= len(head):
-        name, size = struct.unpack_from("<4sI", head, position)
-        position += 8
-        if name == b"data":
-            break
-        if name == b"fmt ":
-            form = head[position : position + size]
-        position += size + size % 2
-    else:
-        return None
-    if len(form) < 16:
-        return None
-    tag, channels, rate, _, frame_bytes, bits = struct.unpack_from("<HHIIHH", form)
-    if tag == EXTENSIBLE:
-        tag = int.from_bytes(form[24:26], "little")
-    width = (bits + 7) // 8
-    if (tag, width) not in SUBTYPES or not channels or frame_bytes != channels * width:
+    start, name, size = 12, b"", 0
+    try:
+        while name != b"data":
+            start += size + size % 2 + 8
+            name, size = struct.unpack_from("<4sI", head, start - 8)
+        form = soundfile.info(io.BytesIO(head[:start]))
+        frame_bytes = WIDTHS[form.subtype] * form.channels
+    except (struct.error, soundfile.LibsndfileError, KeyError):
         return None
     riff_size = int.from_bytes(head[4:8], "little")
     if head[12:16] == b"ds64":  # RF64 keeps both lengths there, in 64 bits
         riff_size, size = struct.unpack_from("<QQ", head, 20)
-    unknown = is_placeholder(size) or (size == 0 and riff_size + 8 <= position)
-    last = is_placeholder(riff_size) or riff_size + 8 <= position + size + 1
-    length = None if unknown else size - size % frame_bytes
-    return Layout(rate, channels, SUBTYPES[tag, width], frame_bytes, position, length, last)
+    data_is_last = is_placeholder(riff_size) or riff_size + 8 <= start + size + 1
+    known = not is_placeholder(size) and (size > 0 or riff_size + 8 > start)
+    frames = (size if known else max(file_bytes - start, 0)) // frame_bytes
+    first, step = io.BytesIO(head[start:]), block_frames(form.channels) * frame_bytes
 
-
-def decode(layout: Layout, head: bytes, rest: IO[bytes], file_bytes: int = 0) -> Decoded:
-    """`head` is what `find_layout` saw, `rest` goes on from there."""
-    size = max(file_bytes - layout.start, 0) if layout.size is None else layout.size
-    chunks = _read_chunks(layout, io.BytesIO(head[layout.start :]), rest)
-    blocks = (_to_floats(chunk, layout) for chunk in chunks)
-    return Decoded(layout.rate, layout.channels, size // layout.frame_bytes, blocks)
-
-
-def _read_chunks(layout: Layout, first: IO[bytes], rest: IO[bytes]) -> Iterator[bytes]:
     def read(count: int) -> bytes:
         data = first.read(count)
         while len(data) < count and (more := rest.read(count - len(data))):
             data += more
-        return data
+        return data[: len(data) - len(data) % frame_bytes]
 
-    step = block_frames(layout.channels) * layout.frame_bytes
-    left = sys.maxsize if layout.size is None else layout.size
-    while chunk := read(min(step, left)):
-        left -= len(chunk)
-        yield chunk
-    if layout.size is None:
-        return
-    if left > layout.frame_bytes:
-        frames = layout.size // layout.frame_bytes
-        raise cut_short(frames - left // layout.frame_bytes, frames, layout.rate)
-    tail = read(step) if layout.data_is_last else b""
-    if len(tail) > LONGEST_STRAY_TAIL and b"ID3" not in tail[:12].upper():
-        yield tail
-        yield from iter(lambda: read(step), b"")
+    def chunks() -> Iterator[bytes]:
+        done, end = 0, frames * frame_bytes if known else sys.maxsize
+        while chunk := read(min(step, end - done)):
+            done += len(chunk)
+            yield chunk
+        rate = form.samplerate
+        check_length(done / frame_bytes / rate, known * frames / rate, 1.5 / rate)
+        tail = read(step) if data_is_last else b""
+        if len(tail) > LONGEST_STRAY_TAIL and b"ID3" not in tail[:12].upper():
+            yield tail
+            yield from iter(lambda: read(step), b"")
+
+    blocks = (_to_floats(chunk, form.subtype).reshape(-1, form.channels) for chunk in chunks())
+    return Decoded(form.samplerate, form.channels, frames, blocks)
 
 
-def _to_floats(chunk: bytes, layout: Layout) -> Samples:
-    count = len(chunk) // layout.frame_bytes * layout.channels
-    samples: Samples
-    if layout.subtype == "PCM_16":  # The usual case, at four times libsndfile's speed.
-        samples = np.frombuffer(chunk, "<i2", count).astype(np.float32)
-        samples *= np.float32(1 / 32768)
-    elif layout.subtype == "FLOAT":
-        samples = np.frombuffer(chunk, "<f4", count).astype(np.float32)
-    else:
-        raw = {"format": "RAW", "subtype": layout.subtype, "endian": "LITTLE", "channels": 1}
-        samples, _ = soundfile.read(io.BytesIO(chunk), count, dtype="float32", samplerate=1, **raw)
-    return samples.reshape(-1, layout.channels)
+def _to_floats(chunk: bytes, subtype: str) -> Samples:
+    if subtype == "PCM_16":  # The usual case, at four times libsndfile's speed.
+        return np.multiply(np.frombuffer(chunk, "<i2"), 1 / 32768, dtype=np.float32)
+    raw = {"format": "RAW", "subtype": subtype, "endian": "LITTLE", "channels": 1, "samplerate": 1}
+    return soundfile.read(io.BytesIO(chunk), dtype="float32", **raw)[0]
