@@ -81,11 +81,12 @@ class ArchiveWriter:
             self._closing = stack.pop_all()
         return self
 
-    def write(self, key: str, array: Array) -> None:
+    def write(self, key: str, array: Array, bits: int | None = None) -> None:
+        """With `bits`, 8 or 16 a number, a matrix is stored in Kaldi's lossy compressed form."""
         check_key(key, self._ark)
         if key in self._offsets:
             raise BinshiftError(f"{self._ark}: {key} is written twice")
-        encoded = encode_array(array)
+        encoded = encode_array(array, bits)
         self._file.write(f"{key} ".encode())
         self._offsets[key] = self._file.tell()
         self._file.write(encoded)

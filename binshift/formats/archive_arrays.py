@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from binshift.errors import BinshiftError
-from binshift.formats.archive_compressed import decode_by_quartiles, decode_uniform
+from binshift.formats.archive_compressed import compress, decode_by_quartiles, decode_uniform
 
 Array = NDArray[Any]
 
@@ -109,10 +109,12 @@ def read_text_array(file: IO[bytes], dtype: type[np.floating] = np.float32) -> A
     return matrix[0] if len(lines) == 1 and len(matrix) == 1 else matrix
 
 
-def encode_array(array: Array) -> bytes:
+def encode_array(array: Array, bits: int | None = None) -> bytes:
     """A float32 or float64 matrix or vector in Kaldi's binary form, starting with the mark."""
     if array.ndim not in (1, 2) or array.dtype not in (np.float32, np.float64):
         raise TypeError(f"Kaldi stores float matrices and vectors, not {array.dtype}{array.shape}")
+    if bits and array.ndim == 2 and array.size:
+        return BINARY_MARK + compress(array, bits)
     buffer = _Buffer()
     write = _kaldi_io().write_mat if array.ndim == 2 else _kaldi_io().write_vec_flt
     write(buffer, array)
