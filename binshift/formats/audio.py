@@ -49,7 +49,7 @@ def read_blocks(
     `source` is a path, a binary file, "-" for standard input, or an array of samples at `rate`.
     """
     with open_native(source, rate, progress, track) as audio:
-        yield from convert_blocks(_one_channel(audio, channel), audio.rate)
+        yield from convert_blocks(one_channel(audio, channel), audio.rate)
 
 
 def read_channel_blocks(
@@ -190,7 +190,8 @@ def _mix_each_track(audio: Decoded) -> Iterator[Samples]:
         yield np.column_stack([mix(part) for mix, part in zip(mixers, tracks, strict=True)])
 
 
-def _one_channel(audio: Decoded, channel: int | None) -> Iterator[Samples]:
+def one_channel(audio: Decoded, channel: int | None) -> Iterator[Samples]:
+    """The down-mix, or one channel, at the audio's own rate."""
     if channel is None:
         if audio.channels > 1:
             return map(Downmix(audio.rate, audio.channels), audio.blocks)

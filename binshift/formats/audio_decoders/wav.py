@@ -5,6 +5,7 @@ recorders that were cut off leave an old value, and past 4 GB it wraps around.
 """
 
 import io
+import math
 import struct
 import sys
 from collections.abc import Iterator
@@ -21,7 +22,7 @@ WIDTHS = dict(PCM_U8=1, ALAW=1, ULAW=1, PCM_16=2, PCM_24=3, PCM_32=4, FLOAT=4, D
 LONGEST_STRAY_TAIL = 4096
 
 
-def decode(head: bytes, rest: IO[bytes], file_bytes: int) -> Decoded | None:
+def decode(head: bytes, rest: IO[bytes], file_bytes: int, block_seconds: float = 0) -> Decoded | None:
     """None unless `head`, from which `rest` goes on, starts an uncompressed WAV."""
     if head[:4] not in (b"RIFF", b"RF64") or head[8:12] != b"WAVE":
         return None
@@ -41,6 +42,7 @@ def decode(head: bytes, rest: IO[bytes], file_bytes: int) -> Decoded | None:
     known = not is_placeholder(size) and (size > 0 or riff_size + 8 > start)
     frames = (size if known else max(file_bytes - start, 0)) // frame_bytes
     first, step = io.BytesIO(head[start:]), block_frames(form.channels) * frame_bytes
+    live_step = math.ceil(block_seconds * form.samplerate) * frame_bytes
 
     def read(count: int) -> bytes:
         data = first.read(count)
@@ -50,7 +52,7 @@ def decode(head: bytes, rest: IO[bytes], file_bytes: int) -> Decoded | None:
 
     def chunks() -> Iterator[bytes]:
         done, end = 0, frames * frame_bytes if known else sys.maxsize
-        while chunk := read(min(step, end - done)):
+        while chunk := read(min(live_step or step, end - done)):
             done += len(chunk)
             yield chunk
         rate = form.samplerate
