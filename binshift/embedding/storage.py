@@ -13,7 +13,7 @@ from binshift.embedding.plda import Plda
 from binshift.embedding.ubm import Ubm
 from binshift.embedding.xvector import SpeakerNetwork
 from binshift.errors import BinshiftError
-from binshift.formats.archive import read_ark, write_ark
+from binshift.formats.archive import read_model_ark, write_ark
 from binshift.formats.kaldi_plda import read_plda, write_plda
 from binshift.neural import spectral
 from binshift.neural.storage import read_layers, write_layers
@@ -22,7 +22,7 @@ _UBM_ENTRIES = ("weights", "means", "variances", "sharpness")
 
 
 def read_entries(path: Path, *names: str) -> list[Floats]:
-    entries = dict(read_ark(path))
+    entries = read_model_ark(path)
     for name in names:
         if name not in entries or not np.isfinite(entries[name]).all():
             raise BinshiftError(f"{path}: its entry {name} is missing or damaged")

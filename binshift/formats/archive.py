@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
 
-from binshift.errors import BinshiftError, describe
+from binshift.errors import BinshiftError, describe, naming_file
 from binshift.formats.archive_arrays import (
     ArchiveError,
     Array,
+    check_not_zeroed,
     encode_array,
     open_kaldi_file,
     read_array,
@@ -36,6 +37,13 @@ def read_ark(path: str | Path) -> Iterator[tuple[str, Array]]:
             except ArchiveError as error:
                 raise ArchiveError(f"entry {key[:80]!r}: {error}") from None
             yield key, array
+
+
+def read_model_ark(path: str | Path) -> dict[str, Array]:
+    """An archive of fitted numbers, checked for the zeros that an interrupted copy leaves."""
+    entries = dict(read_ark(path))
+    check_not_zeroed(path)
+    return entries
 
 
 def read_scp(path: str | Path) -> Iterator[tuple[str, Array]]:
@@ -87,17 +95,22 @@ class ArchiveWriter:
         if key in self._offsets:
             raise BinshiftError(f"{self._ark}: {key} is written twice")
         encoded = encode_array(array, bits)
-        self._file.write(f"{key} ".encode())
-        self._offsets[key] = self._file.tell()
-        self._file.write(encoded)
+        with naming_file(self._ark):  # before the block of another open writer could
+            self._file.write(f"{key} ".encode())
+            self._offsets[key] = self._file.tell()
+            self._file.write(encoded)
 
     def __exit__(self, *failure: Any) -> None:
-        scp = self._scp if failure[0] is None else None
-        if scp is not None:  # an old list must never point into the new archive
-            Path(scp).unlink(missing_ok=True)
-        self._closing.__exit__(*failure)
-        if scp is not None:
-            write_table(scp, {key: f"{self._ark}:{at}" for key, at in self._offsets.items()})
+        if failure[0] is not None:
+            with suppress(OSError):  # The first error is the one to tell.
+                self._closing.__exit__(*failure)
+            return
+        with self._closing:
+            self._file.close()  # A full disk may show only now.
+            if self._scp is not None:  # an old list must never point into the new archive
+                Path(self._scp).unlink(missing_ok=True)
+        if self._scp is not None:
+            write_table(self._scp, {key: f"{self._ark}:{at}" for key, at in self._offsets.items()})
 
 
 def write_ark(path: str | Path, arrays: Mapping[str, Array], scp: str | Path | None = None) -> None:

@@ -17,7 +17,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from binshift.errors import BinshiftError
+from binshift.errors import BinshiftError, describe
 from binshift.formats.archive_compressed import compress, decode_by_quartiles, decode_uniform
 
 Array = NDArray[Any]
@@ -34,7 +34,11 @@ class ArchiveError(BinshiftError):
 
 @contextlib.contextmanager
 def open_kaldi_file(path: str | Path, offset: int = 0) -> Iterator[IO[bytes]]:
-    with Path(path).open("rb") as file:
+    try:
+        file = Path(path).open("rb")  # noqa: SIM115
+    except OSError as error:
+        raise BinshiftError(describe(error)) from None
+    with file:
         try:
             if not file.seekable():
                 raise ArchiveError("is a pipe; save it to a file first")
@@ -44,6 +48,13 @@ def open_kaldi_file(path: str | Path, offset: int = 0) -> Iterator[IO[bytes]]:
             yield file
         except ArchiveError as error:
             raise BinshiftError(f"{path}: {error}") from None
+
+
+def check_not_zeroed(path: str | Path) -> None:
+    """Kaldi's files have no checksum, but training never leaves a tenth of one zero in a row."""
+    data = Path(path).read_bytes()
+    if bytes(max(len(data) // 10, 64)) in data:
+        raise BinshiftError(f"{path}: damaged: part of it is zeros, as after an interrupted copy")
 
 
 def read_token(file: IO[bytes]) -> bytes:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from binshift.errors import naming_file
+
 
 @contextmanager
 def atomic_path(path: str | Path) -> Iterator[Path]:
@@ -13,7 +15,8 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{os.urandom(6).hex()}.partial")
     try:
-        yield temporary
+        with naming_file(path):
+            yield temporary
         temporary.replace(path)
     except OSError as error:
         if error.filename == str(temporary):

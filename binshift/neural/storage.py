@@ -7,11 +7,11 @@ import numpy as np
 
 from binshift.core.arrays import Floats
 from binshift.errors import BinshiftError
-from binshift.formats.archive import read_ark, write_ark
+from binshift.formats.archive import read_model_ark, write_ark
 
 
 def read_layers(path: Path) -> list[Floats]:
-    layers = dict(read_ark(path))
+    layers = read_model_ark(path)
     if list(layers) != _names(len(layers)) or not all(
         np.isfinite(x).all() for x in layers.values()
     ):
