@@ -25,8 +25,9 @@ def decode(path: Path, head: bytes, stack: ExitStack) -> Decoded | None:
         damage.check_unread_header(head)
         return None
     damage.check_sndfile_header(sound, head)
-    if sound.frames == sys.maxsize or (not sound.frames and len(head) > LONGEST_BARE_HEADER):
-        return None  # The writer didn't know the length.
+    unknown = sound.frames == sys.maxsize or (not sound.frames and len(head) > LONGEST_BARE_HEADER)
+    if unknown or sound.subtype.startswith("MPEG"):
+        return None
     return Decoded(sound.samplerate, sound.channels, sound.frames, _read_blocks(sound))
 
 
