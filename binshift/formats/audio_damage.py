@@ -76,13 +76,15 @@ def _check_ogg_pages(file: IO[bytes], size: int) -> None:
 
 def _check_mp4_boxes(file: IO[bytes], size: int) -> None:
     """A fragmented MP4 declares no length, but its boxes (ISO 14496-12) follow one another."""
-    position, fragmented = 0, False
+    position, seen = 0, set()
     while header := file.read(16):
         length, kind, long_length = struct.unpack(">I4sQ", header.ljust(16))
         length = long_length if length == 1 else length or size - position
-        fragmented |= kind == b"moof"
+        if kind == b"moov" and kind in seen:
+            raise BinshiftError("MP4 files joined end to end, of which only the first can be read")
+        seen.add(kind)
         if length < 8 or position + length > size or not kind.isalnum():
-            if fragmented or kind in (b"moov", b"mdat"):
+            if b"moof" in seen or kind in (b"moov", b"mdat"):
                 raise truncated(f"no whole MP4 box at byte {position:,}")
             return
         position = file.seek(position + length)

@@ -85,8 +85,10 @@ def _whole_track(path: Path, stream: av.AudioStream) -> Iterator[av.Packet]:
         declared = float(stream.frames * stream.time_base)
     elif kind == "ogg" or container.duration_estimation_method != "stream":
         declared = 0
+    # FFmpeg disowns an MP3's header in a file much longer than it says, but keeps its delay.
+    has_length = declared > 0 or (kind == "mp3" and bool(container.start_time))
     with path.open("rb") as file:
-        damage.check_container(file, kind, declared > 0)
+        damage.check_container(file, kind, has_length)
 
     packets = container.demux()
     last = {}  # of every stream, since a video may outlast its sound

@@ -83,6 +83,15 @@ def test_no_damage_passes_for_whole(made, capfd, form):
     assert not capfd.readouterr().err
 
 
+def test_padding_is_no_damage_and_joined_mp4s_are_not_halved(made):
+    mp3, m4a = made("a.mp3", *sine(300)), made("a.m4a", *sine(300))
+    mp3.write_bytes(mp3.read_bytes() + bytes(100_000))
+    assert len(read_audio(mp3)) / 16000 == pytest.approx(2, abs=0.05)
+    m4a.write_bytes(m4a.read_bytes() * 2)
+    with pytest.raises(BinshiftError, match="joined end to end"):
+        read_audio(m4a)
+
+
 def test_joined_mp3s_with_pictures_in_their_tags_and_other_rates(made, tmp_path):
     picture = np.random.default_rng(0).bytes(200_000)
     tag = b"ID3\3\0\0" + bytes(len(picture) >> shift & 127 for shift in (21, 14, 7, 0)) + picture

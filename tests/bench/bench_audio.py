@@ -1,37 +1,85 @@
-"""Reading audio as 16 kHz mono, beside soundfile with soxr."""
+"""Compressed audio: reading beside soundfile with soxr, a second core's gain, and memory.
 
+BINSHIFT_BASELINE may name another version's `binshift` command, to compare an hour of MP3 with.
+"""
+
+import os
+import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
 import soundfile
 import soxr
-from harness import need_corpus, print_table, race, speedup
+from harness import (
+    BINSHIFT,
+    at_most,
+    command,
+    measure,
+    need_corpus,
+    need_program,
+    print_table,
+    race,
+    speedup,
+)
 
 from binshift.core.arrays import SAMPLE_RATE
-from binshift.formats.audio import read_audio, read_blocks
+from binshift.formats.audio import read_blocks
+
+ENCODINGS = {
+    "mp3": "-ar 44100 -ac 2 -b:a 128k -compression_level 7",
+    "opus": "-ac 1 -b:a 32k -compression_level 2",
+    "m4a": "-ar 44100 -ac 2 -b:a 128k -aac_coder fast",
+}
+LOAD = """
+import sys
+from binshift.loading import load_recording
+from binshift.model import load_model
+load_recording(sys.argv[1], load_model())
+"""
 
 
-def row(what, path):
+def on_threads(count, *words):
+    return command("env", f"OMP_NUM_THREADS={count}", *words)
+
+
+def reading(path):
     def peer():
-        samples, rate = soundfile.read(path, dtype="float32")
-        mono = samples.mean(axis=1) if samples.ndim > 1 else samples
-        return mono if rate == SAMPLE_RATE else soxr.resample(mono, rate, SAMPLE_RATE)
+        samples, rate = soundfile.read(path, dtype="float32", always_2d=True)
+        return soxr.resample(samples.mean(axis=1), rate, SAMPLE_RATE)
 
-    hours = soundfile.info(path).duration / 3600
     ours, theirs = race(lambda: sum(map(len, read_blocks(path))), peer)
-    return speedup(what, ours / hours, "soundfile and soxr", theirs / hours)
+    return speedup(f"reading two minutes of {path.suffix[1:]}", ours, "soundfile and soxr", theirs)
+
+
+def diarizing(hour):
+    what, words = f"an hour of {hour.suffix[1:]}", ("diarize", hour)
+    contenders = [on_threads(count, *BINSHIFT, *words) for count in (1, 2)]
+    if hour.suffix == ".mp3" and (baseline := os.environ.get("BINSHIFT_BASELINE")):
+        contenders.append(on_threads(1, baseline, *words))
+    one, two, *others = race(*contenders, repeats=2)
+    yield speedup(f"{what}, two threads", two, "one thread", one, at_least=1.6)
+    for other in others:
+        yield speedup(f"{what}, one thread", one, "the baseline", other, at_least=0.91)
+
+
+def loading_memory(path):
+    """Silence, in a sparse file whose header leaves the length open."""
+    soundfile.write(path, [], SAMPLE_RATE)
+    os.truncate(path, 44 + 10 * 3600 * SAMPLE_RATE * 2)
+    used = measure(sys.executable, "-c", LOAD, path).megabytes
+    return at_most("loading 10 hours, of which features are 769 MB", used, 950, "MB")
 
 
 def main():
-    opus = need_corpus() / "conversations" / "test" / "studio01.opus"
-    mono = read_audio(opus)
-    stereo = np.outer(soxr.resample(mono, SAMPLE_RATE, 44100), [1, 0.8])
-    rows = [row("Opus, mono", opus)]
+    ffmpeg = (need_program("ffmpeg"), "-v", "error")
+    source = need_corpus() / "conversations" / "test" / "studio01.opus"
+    rows = []
     with tempfile.TemporaryDirectory() as folder:
-        for kind in ("WAV", "FLAC", "MP3"):
-            path = Path(folder, f"sound.{kind}")
-            for what, samples, rate in (("mono", mono, SAMPLE_RATE), ("stereo", stereo, 44100)):
-                soundfile.write(path, samples, rate)
-                rows.append(row(f"{kind}, {rate / 1000:g} kHz {what}", path))
-    print_table("Reading an hour of audio", rows)
+        for suffix, options in ENCODINGS.items():
+            short, hour = Path(folder, f"short.{suffix}"), Path(folder, f"hour.{suffix}")
+            command(*ffmpeg, "-i", source, "-t", 120, *options.split(), short)()
+            command(*ffmpeg, "-stream_loop", -1, "-i", short, "-t", 3600, "-c", "copy", hour)()
+            rows += [] if suffix == "m4a" else [reading(short)]
+            rows += diarizing(hour)
+        rows.append(loading_memory(Path(folder, "long.wav")))
+    print_table("Audio", rows)
