@@ -1,8 +1,10 @@
 """The page in Chromium, used through its controls alone."""
 
 import re
+from io import BytesIO
 
 import pytest
+from matplotlib.image import imread
 from page.long_meeting import DURATION, long_meeting
 
 from binshift.formats.rttm import format_rttm, read_rttm
@@ -169,6 +171,13 @@ def test_the_reference_and_its_errors(show):
     for error in ["miss, 0:30.0", "confusion, 0:31.0", "miss, 0:57.0", "miss, 0:30.0"]:
         press(page, "e")
         expect(page.get_by_role("status")).to_contain_text(error)
+
+
+def test_a_lane_is_inked_where_its_speaker_talks_and_paler_in_doubt(show):
+    canvas = show(TURNS, confidences=CONFIDENCES).locator("#lanes canvas").first
+    row = imread(BytesIO(canvas.screenshot()))[10, :, :3].mean(axis=1)
+    sure, silent, doubtful = (row[len(row) * second // 60] for second in (5, 25, 45))
+    assert sure < doubtful < silent == 1
 
 
 def test_the_lanes_zoom_and_pan(show):
