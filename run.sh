@@ -2,7 +2,7 @@
 # Trains binshift and reproduces both papers. With no corpus, it runs on generated voices.
 #
 # Usage: ./run.sh [--stage N] [--stop-stage M] [--corpus DIR|librispeech] [--nj N]
-#                 [--data DIR] [--exp DIR] [--embedder ONNX_OR_HUB_NAME]
+#                 [--data DIR] [--exp DIR] [--embedder ONNX_OR_HUB_NAME] [--overwrite true]
 #
 # Settings are in conf/, and cmd.sh says where jobs run. docs/stages.md describes each stage.
 set -euo pipefail
@@ -14,6 +14,7 @@ nj=2
 data=data
 exp=exp
 embedder= # also train and score --accurate with this network
+overwrite=false # replace even files that the recipe did not write
 
 caller=$PWD
 cd "$(dirname "$0")"
@@ -25,29 +26,34 @@ cd "$(dirname "$0")"
 utils/setup.sh
 . ./path.sh
 . utils/stages.sh
+export BINSHIFT_OVERWRITE=$overwrite
 jobs=(--nj "$nj" --cmd "$cmd")
 
-if stage 0 "List the corpus" conf=corpus; then
+if stage 0 "List the corpus" conf=corpus,sizes; then
   local/prepare_data.py --corpus "$corpus" "$data"
 fi
 
 if stage 1 "Splice, cut and augment" after=0 \
-  conf=records,segments,augment,conversations,conversations_train,conversations_overlap; then
-  steps/splice_records.sh "${jobs[@]}" "$data" "$exp"
-  steps/splice_conversations.sh "${jobs[@]}" "$data" "$exp"
+  conf=records,segments,augment,mfcc,conversations,conversations_train,conversations_overlap; then
+  in_background steps/splice_records.sh "${jobs[@]}" "$data" "$exp"
   local/cut_segments.py "$data"
   local/augment.py "$data"
+  steps/splice_conversations.sh "${jobs[@]}" "$data" "$exp"
 fi
 
-if stage 2 "MFCC and speech detection" after=1 conf=mfcc,speech,speech_training,turns_training; then
-  steps/make_mfcc.sh "${jobs[@]}" "$exp" \
-    "$data"/{train_aug,*_conv,conv_*,*_mixed,*_short,*_short_phone}
-  $cmd JOB=1:2 "$exp/vad/log/train.JOB.log" \
-    local/train_detectors.py --job JOB --nj 2 "$data" "$exp/model_parts" # of speech, and of turns
+if stage 2 "MFCC, VAD, and overlap and change detection" after=1 \
+  conf=mfcc,speech,speech_training,turns_training; then
+  claim "$exp"/model_parts/{speech,turns}.ark
+  steps/make_mfcc.sh "${jobs[@]}" "$exp" "$data"/{conv_*,*_conv}
+  train=(local/train_detectors.py --nj 2 "$data" "$exp/model_parts")
+  in_background $cmd "$exp/vad/log/train_turns.log" "${train[@]}" --job 2
+  $cmd "$exp/vad/log/train_speech.log" "${train[@]}" --job 1
+  steps/make_mfcc.sh "${jobs[@]}" "$exp" "$data"/{train_aug,*_mixed,*_short,*_short_phone}
   steps/detect_speech.sh "${jobs[@]}" "$exp" "$data"/{train_aug,conv_*,*_short,*_short_phone}
 fi
 
-if stage 3 "BinSeg gain trees" after=2 conf=changes; then
+if stage 3 "BinSeg gain trees" after=2 \
+  conf=changes/sweep.ml,changes/sweep.i1,changes/sweep.i2,changes/conversations; then
   steps/build_trees.sh "${jobs[@]}" "$data" "$exp"
 fi
 
@@ -59,35 +65,46 @@ if stage 5 "UBM" after=2 conf=bands,ubm; then
   steps/run_em.sh "${jobs[@]}" ubm "$data" "$exp"
 fi
 
-if stage 6 "Total variability, speaker network, i-vectors" after=5 \
+if stage 6 "Total variability, x-vector networks, and their vectors" after=5 \
   conf=variability,speaker_network; then
+  claim "$exp"/model_parts/{wide,narrow}/network.ark
+  train=(local/train_speaker_network.py --nj 2 "$data" "$exp")
+  in_background $cmd "$exp/network/log/wide.log" "${train[@]}" --job 1
+  $cmd "$exp/network/log/narrow.log" "${train[@]}" --job 2
   steps/run_em.sh "${jobs[@]}" variability "$data" "$exp"
-  $cmd JOB=1:2 "$exp/network/log/train.JOB.log" \
-    local/train_speaker_network.py --job JOB --nj 2 "$data" "$exp" # a job for each band
-  steps/extract_ivectors.sh "${jobs[@]}" "$data" "$exp" "$data"/*_short{,_phone}
+  steps/extract_ivectors.sh "${jobs[@]}" narrow "$data" "$exp" "$data"/*_short_phone
+  wait_for_background
+  steps/extract_ivectors.sh "${jobs[@]}" wide "$data" "$exp" "$data"/*_short
 fi
 
 if stage 7 "PCA, whitening and PLDA" after=6 conf=backend; then
+  claim "$exp"/model_parts/{wide,narrow}/{ivector,plda,projection.ark} "$exp/ivectors"
   $cmd JOB=1:2 "$exp/plda/log/train.JOB.log" local/train_backends.py --job JOB --nj 2 "$exp"
 fi
 
 if stage 8 "Mean shift on short segments" after=7 conf=clustering,pool,backend; then
+  claim "$exp/clustering" "$exp/tuned/pool.conf"
   steps/cluster_segments.sh "${jobs[@]}" "$exp/ivectors" "$exp/model_parts" "$exp/clustering"
   mkdir -p "$exp/tuned" && cp "$exp/clustering/pool.conf" "$exp/tuned"
 fi
 
 if stage 9 "Refine changes, diarize, export the model" after=4,8 \
   conf=changes,refine,subsegments,diarization,tuning,accurate,network_sample,network_backend; then
-  local/export_model.py "$exp"
+  claim "$exp"/{model,model_parts,tuned,refine,changes,results}
+  local/export_model.py "$data" "$exp"
   steps/refine_changes.sh "${jobs[@]}" "$data" "$exp"
   $cmd JOB=1:2 "$exp/tuned/log/diarization.JOB.log" \
     local/tune_diarization.py --job JOB --nj 2 "$data" "$exp"
-  local/export_model.py --tuned "$exp"
+  local/export_model.py --tuned "$data" "$exp"
+  in_background $cmd "$exp/tuned/log/confidence.log" local/train_confidence.py "$data" "$exp/model"
+  $cmd "$exp/tuned/log/calibration.log" local/calibrate_speakers.py "$data" "$exp/model"
+  wait_for_background
   steps/diarize.sh "${jobs[@]}" "$data" "$exp"
   [[ -z $embedder ]] || steps/accurate.sh "${jobs[@]}" "$embedder" "$data" "$exp"
 fi
 
 if stage 10 "Score and report" after=9; then
+  claim "$exp"/{RESULTS.md,report,results}
   local/report.py "$data" "$exp"
 fi
 

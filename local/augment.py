@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import product
 
 from binshift.core.seeding import generator
-from binshift.formats.datadir import DataDir, read_datadir, write_datadir, write_table
+from binshift.formats.datadir import DataDir, read_datadir
 from binshift.recipe import script
-from binshift.recipe.lists import read_sounds
+from binshift.recipe.lists import read_sounds, write_derived
 from binshift.training.simulation.effects import random_effects, speed_prefix
 
 
@@ -37,8 +37,7 @@ def main() -> None:
         copies = DataDir(train.wav, utt2spk, {c: train.segments[u] for c, u in source.items()})
     else:
         copies = DataDir({c: train.wav[u] for c, u in source.items()}, utt2spk)
-    write_table(data / "train_aug/utt2effects", effects)
-    write_datadir(data / "train_aug", copies)
+    write_derived(data / "train_aug", copies, effects)
 
 
 if __name__ == "__main__":

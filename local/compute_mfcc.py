@@ -1,25 +1,24 @@
 #!/usr/bin/env python
-"""MFCC of this job's share of the utterances in DIR, into OUT/feats.JOB.ark."""
+"""MFCC of this job's share of the utterances in each DIR, into OUT/NAME/feats.JOB.ark."""
 
-from binshift.features.mfcc import MfccSettings, mfcc
-from binshift.formats.archive import ArchiveWriter
-from binshift.formats.table import write_table
+from pathlib import Path
+
 from binshift.recipe import script
+from binshift.recipe.features import feature_writer
 from binshift.recipe.lists import UtteranceReader, by_source
 
 
 def main() -> None:
-    args = script.parser(__doc__, "dir", "out", jobs=True).parse_args()
-    settings = script.settings("mfcc", MfccSettings)
-    reader, num_frames = UtteranceReader(args.dir), {}
-    stem = args.out / f"feats.{args.job}"
-    with ArchiveWriter(f"{stem}.ark", f"{stem}.scp") as writer:
-        for group in script.progress(script.share(by_source(reader.datadir), args), "recordings"):
-            for utterance, samples in reader.read(group):
-                features = mfcc(samples, settings)
-                writer.write(utterance, features)
-                num_frames[utterance] = len(features)
-    write_table(args.out / f"utt2num_frames.{args.job}", num_frames)
+    parser = script.parser(__doc__, "out", jobs=True)
+    parser.add_argument("dirs", type=Path, nargs="+")
+    args = parser.parse_args()
+    for folder in args.dirs:
+        reader = UtteranceReader(folder)
+        groups = script.share(by_source(reader.datadir), args)
+        with feature_writer(args.out / folder.name, args.job) as write:
+            for group in script.progress(groups, f"recordings of {folder.name}"):
+                for utterance, samples in reader.read(group):
+                    write(utterance, samples)
 
 
 if __name__ == "__main__":

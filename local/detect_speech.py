@@ -1,5 +1,7 @@
 #!/usr/bin/env python
-"""Mark the speech frames of this job's share of DIR/feats.scp, in OUT/vad.JOB.ark."""
+"""Mark the speech frames of this job's share of each DIR/feats.scp, in OUT/NAME/vad.JOB.ark."""
+
+from pathlib import Path
 
 import numpy as np
 
@@ -10,12 +12,16 @@ from binshift.recipe import script
 
 
 def main() -> None:
-    args = script.parser(__doc__, "detector", "dir", "out", jobs=True).parse_args()
-    detector = Vad(read_layers(args.detector), script.settings("speech", SpeechSettings))
-    features, stem = ScpTable(args.dir / "feats.scp"), args.out / f"vad.{args.job}"
-    with ArchiveWriter(f"{stem}.ark", f"{stem}.scp") as writer:
-        for utterance in script.progress(script.share(list(features), args), "utterances"):
-            writer.write(utterance, detector.speech(features[utterance]).astype(np.float32))
+    parser = script.parser(__doc__, "detector", "out", jobs=True)
+    parser.add_argument("dirs", type=Path, nargs="+")
+    args = parser.parse_args()
+    vad = Vad(read_layers(args.detector), script.settings("speech", SpeechSettings))
+    for folder in args.dirs:
+        features, stem = ScpTable(folder / "feats.scp"), args.out / folder.name / f"vad.{args.job}"
+        utterances = script.share(list(features), args)
+        with ArchiveWriter(f"{stem}.ark", f"{stem}.scp") as writer:
+            for utterance in script.progress(utterances, f"utterances of {folder.name}"):
+                writer.write(utterance, vad.speech(features[utterance]).astype(np.float32))
 
 
 if __name__ == "__main__":

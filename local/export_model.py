@@ -3,6 +3,7 @@
 
 import shutil
 from dataclasses import replace
+from pathlib import Path
 from typing import get_type_hints
 
 from binshift.activity.detectors import SpeechSettings
@@ -11,11 +12,11 @@ from binshift.diarization.settings import DiarizationSettings
 from binshift.features.mfcc import MfccSettings
 from binshift.formats.config import read_config, write_config
 from binshift.model import FORMAT_VERSION, BandModelSettings, ModelSettings
-from binshift.recipe import script
+from binshift.recipe import outputs, script
 from binshift.recipe.training import BANDS, front_end
 
 
-def untuned_settings() -> ModelSettings:
+def untuned_settings(data: Path) -> ModelSettings:
     diarization = script.settings("diarization", DiarizationSettings)
     wide, narrow = (BandModelSettings(front_end(band).band, diarization) for band in BANDS)
     return ModelSettings(
@@ -25,22 +26,32 @@ def untuned_settings() -> ModelSettings:
         mfcc=script.settings("mfcc", MfccSettings),
         speech=script.settings("speech", SpeechSettings),
         subsegments=script.settings("subsegments", SubsegmentSettings),
+        synthetic=(data / "synthetic").exists(),
     )
 
 
 def main() -> None:
-    parser = script.parser(__doc__, "exp")
+    parser = script.parser(__doc__, "data", "exp")
     parser.add_argument("--tuned", action="store_true")
     args = parser.parse_args()
-    settings, parts, model = untuned_settings(), args.exp / "model_parts", args.exp / "model"
+    settings, parts, model = (
+        untuned_settings(args.data),
+        args.exp / "model_parts",
+        args.exp / "model",
+    )
     if not args.tuned:
         write_config(parts / "model.conf", settings)
         return
     for name, kind in get_type_hints(ModelSettings).items():
         if (path := args.exp / "tuned" / f"{name}.conf").exists():
             settings = replace(settings, **{name: read_config(kind, path)})
-    # Without model.conf a folder is no model, so that goes first and comes back last.
+    outputs.check([model])
+    # Without model.conf a folder is no model, so that goes first and comes back last. Nothing of
+    # the earlier model stays: its accurate/ and its calibrations were fitted to other embeddings.
     (model / "model.conf").unlink(missing_ok=True)
+    shutil.rmtree(model / "accurate", ignore_errors=True)
+    for path in list(outputs.files_under(model)):
+        path.unlink()
     shutil.copytree(parts, model, ignore=shutil.ignore_patterns("model.conf"), dirs_exist_ok=True)
     for path in (args.exp / "tuned").glob("*.ark"):
         shutil.copy(path, model)

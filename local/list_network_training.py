@@ -13,11 +13,9 @@ from binshift.formats.datadir import (
     Segment,
     read_datadir,
     utterance_seconds,
-    write_datadir,
 )
-from binshift.formats.table import write_table
 from binshift.recipe import script
-from binshift.recipe.lists import read_effects
+from binshift.recipe.lists import read_effects, write_derived
 from binshift.training.simulation.effects import Effects
 from binshift.training.simulation.segments import SegmentSettings, cut_segments
 
@@ -50,8 +48,7 @@ def write_sample(
             wav[source.recording] = copies.wav[source.recording]
             segments[name] = Segment(source.recording, source.start + start, source.start + end)
             utt2spk[name], utt2effects[name] = speaker, effects[utterance]
-    write_table(folder / "utt2effects", utt2effects)
-    write_datadir(folder, DataDir(wav, utt2spk, segments))
+    write_derived(folder, DataDir(wav, utt2spk, segments), utt2effects)
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ def main() -> None:
         print("recipe" if needs_splicing(args.mixed) else "user")
         return
     turns = {k: v for part in args.dir.glob("rttm.*") for k, v in read_rttm(part).items()}
-    wav = {name: str(args.dir.absolute() / f"{name}.wav") for name in turns}
+    wav = {name: str(args.dir.absolute() / f"{name}.flac") for name in turns}
     with writing_lists(args.mixed, SPLICED):
         write_rttm(args.mixed / "rttm", turns)
         write_datadir(args.mixed, DataDir(wav, utt2spk={name: name for name in turns}))

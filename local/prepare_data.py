@@ -8,6 +8,7 @@ from binshift.formats.datadir import read_datadir
 from binshift.recipe import script
 from binshift.recipe.corpora import ownership
 from binshift.recipe.corpora.prepare import CorpusSettings, check_data, prepare_data
+from binshift.recipe.corpora.sizes import SizeSettings, fit_sizes
 
 
 def main() -> None:
@@ -24,6 +25,7 @@ def main() -> None:
     for folder in ownership.given_folders(args.data):
         whose = ownership.origin(folder) if ownership.is_untouched(folder) else "your own lists"
         print(f"  {folder}: {len(read_datadir(folder).wav)} files ({whose})", file=sys.stderr)
+    print(f"  {fit_sizes(args.data, script.settings('sizes', SizeSettings))}", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -1,101 +1,108 @@
 #!/usr/bin/env python
 """Splice conversations: DATA/train_conv and overlap_conv to train detectors, dev_conv to tune on.
 
-A corpus without test conversations gets DATA/conv_test too. Each job writes its share of the audio
-and labels under EXP/conversations; --finish then writes the lists.
+Each job writes its share of the labels and features under DIR; --finish then writes the lists.
+Their audio is not kept: wav.scp has a command, with --play, that splices it again. A corpus without
+test conversations gets DATA/conv_test too, as audio files.
 """
 
-from collections.abc import Sequence
-from functools import lru_cache
+import argparse
+import io
+import os
+import shlex
+import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
+import soundfile
 
-from binshift.core.arrays import SAMPLE_RATE, Floats
-from binshift.core.seeding import generator
-from binshift.formats.audio import write_wav
-from binshift.formats.datadir import DataDir, read_datadir, read_utterance, write_datadir
+from binshift.core.arrays import SAMPLE_RATE
+from binshift.formats.datadir import DataDir, write_datadir
 from binshift.formats.rttm import read_rttm, write_rttm
+from binshift.formats.table import read_table, write_table
 from binshift.recipe import script
 from binshift.recipe.corpora.ownership import SPLICED, needs_splicing, writing_lists
-from binshift.recipe.lists import read_sounds
-from binshift.training.simulation.conversation import (
-    CONDITIONS,
-    ConversationSettings,
-    splice_conversation,
-)
+from binshift.recipe.features import feature_writer
+from binshift.recipe.lists import write_flac
+from binshift.recipe.settings import conf_folders
+from binshift.recipe.splicing import SETS, Splicer, recordings
 from binshift.turns import Turns
 
-# Each set: its speakers, the word in its recordings' names, and its settings.
-SETS = {
-    "train_conv": ("train", "train", "conversations_train"),
-    "overlap_conv": ("train", "overlap", "conversations_overlap"),
-    "dev_conv": ("dev", "dev", "conversations"),
-    "conv_test": ("test", "test", "conversations"),
-}
+AS_AUDIO = "conv_test"
 
 
-def splice(part: Path, audio: Path, names: Sequence[str], settings: ConversationSettings) -> None:
-    source = read_datadir(part)
-    sounds, speakers = read_sounds(part.parent), list(source.spk2utt)
-    read = lru_cache(1500)(lambda utterance: read_utterance(source, utterance))
-
-    def voice(speaker: str, seconds: float, rng: np.random.Generator) -> list[Floats]:
-        """Utterances that follow each other in the list, and so mostly share a session."""
-        utterances = source.spk2utt[speaker]
-        first = rng.integers(len(utterances))
-        said: list[Floats] = []
-        for utterance in utterances[first:] + utterances[:first]:
-            if sum(map(len, said)) < seconds * SAMPLE_RATE:
-                said.append(read(utterance))
-        return [samples for samples in said if len(samples) > SAMPLE_RATE // 4]
-
-    for name in script.progress(names, "conversations"):
-        rng = generator("conversation", name)
-        count = min(rng.choice(settings.speakers), len(speakers))
-        seconds = np.exp(rng.uniform(*np.log(settings.seconds))) * max(1, count / 3) ** 0.7
-        # Neighbours in the list tend to share a corpus and a language, as people who talk do.
-        near = np.roll(speakers, -rng.integers(len(speakers)))[: max(12, 2 * count)]
-        voices = {
-            str(speaker): said
-            for speaker in rng.choice(near, count, replace=False)
-            if (said := voice(speaker, 1.5 * seconds / count, rng))
+def splice(source: str, sets: list[str], args: argparse.Namespace) -> None:
+    """Conversations of neighbouring speakers follow each other, so that speech is decoded once."""
+    splicer, turns = Splicer(args.data / source), {name: dict[str, Turns]() for name in sets}
+    wanted = [(name, recording) for name in sets for recording in recordings(name)]
+    wanted.sort(key=lambda pair: splicer.draw(*pair).first_speaker)
+    share = wanted[len(wanted) * (args.job - 1) // args.nj : len(wanted) * args.job // args.nj]
+    with ExitStack() as stack:
+        write = {
+            name: stack.enter_context(feature_writer(args.dir / name, args.job))
+            for name in sets
+            if name != AS_AUDIO
         }
-        condition = name.partition("_")[0]
-        samples, turns = splice_conversation(voices, condition, seconds, sounds, settings, rng)
-        write_wav(audio / f"{name}.wav", samples)
-        write_rttm(audio / f"{name}.rttm", {name: turns})
+        for name, recording in script.progress(share, f"conversations of {source}"):
+            samples, turns[name][recording] = splicer.splice(name, recording)
+            if name == AS_AUDIO:
+                write_flac(args.dir / name / f"{recording}.flac", samples)
+            else:
+                write[name](recording, samples)
+    for name in sets:
+        write_rttm(args.dir / name / f"rttm.{args.job}", turns[name])
 
 
-def write_lists(out: Path, audio: Path, names: list[str]) -> None:
-    turns: dict[str, Turns] = {}
-    for name in names:
-        turns |= read_rttm(audio / f"{name}.rttm")
+def entry(name: str, recording: str, args: argparse.Namespace) -> str:
+    if name == AS_AUDIO:
+        return str(args.dir.absolute() / name / f"{recording}.flac")
+    conf = os.pathsep.join(str(folder.absolute()) for folder in conf_folders())
+    play = [sys.executable, __file__, "--play", name, recording, args.data.absolute(), "-"]
+    return shlex.join(["env", f"BINSHIFT_CONF={conf}", *map(str, play)]) + " |"
+
+
+def write_lists(name: str, args: argparse.Namespace) -> None:
+    parts, out, names = args.dir / name, args.data / name, recordings(name)
+    turns = {k: v for part in parts.glob("rttm.*") for k, v in read_rttm(part).items()}
     lists = DataDir(
-        wav={name: str(audio.absolute() / f"{name}.wav") for name in names},
-        utt2spk={name: name for name in names},
-        reco2num_spk={name: len(turns[name].speakers) for name in turns},
-        reco2group={name: name.partition("_")[0] for name in names},
+        wav={recording: entry(name, recording, args) for recording in names},
+        utt2spk={recording: recording for recording in names},
+        reco2num_spk={recording: len(turns[recording].speakers) for recording in turns},
+        reco2group={recording: recording.partition("_")[0] for recording in names},
     )
     with writing_lists(out, SPLICED):
         write_rttm(out / "rttm", turns)
         write_datadir(out, lists)
+    if name != AS_AUDIO:
+        for table, pattern in ("utt2num_frames", "utt2num_frames.*"), ("feats.scp", "feats.*.scp"):
+            rows = (row for part in parts.glob(pattern) for row in read_table(part).items())
+            write_table(out / table, dict(rows))
+        write_table(parts / "wav.scp", lists.wav)  # tells steps/make_mfcc.sh what these are of
+
+
+def play(data: Path, name: str, recording: str) -> None:
+    samples, _ = Splicer(data / SETS[name].source).splice(name, recording)
+    codes = (samples * 32768).astype(np.int16)
+    soundfile.write(wav := io.BytesIO(), codes, SAMPLE_RATE, format="WAV")
+    sys.stdout.buffer.write(wav.getvalue())
 
 
 def main() -> None:
-    parser = script.parser(__doc__, "data", "exp", jobs=True)
+    parser = script.parser(__doc__, "data", "dir", jobs=True)
     parser.add_argument("--finish", action="store_true")
+    parser.add_argument("--play", nargs=2, metavar=("SET", "RECORDING"), help="as WAV, to stdout")
     args = parser.parse_args()
-    for name, (part, word, conf) in SETS.items():
-        out, audio = args.data / name, args.exp / "conversations" / name
-        if not needs_splicing(out):
-            continue
-        settings = script.settings(conf, ConversationSettings)
-        names = [f"{CONDITIONS[n % 3]}_{word}{n:04d}" for n in range(settings.count)]
-        if args.finish:
-            write_lists(out, audio, names)
-        else:
-            splice(args.data / part, audio, script.share(names, args), settings)
+    if args.play:
+        play(args.data, *args.play)
+        return
+    sets = [name for name in SETS if needs_splicing(args.data / name)]
+    if args.finish:
+        for name in sets:
+            write_lists(name, args)
+        return
+    for source in dict.fromkeys(SETS[name].source for name in sets):
+        splice(source, [name for name in sets if SETS[name].source == source], args)
 
 
 if __name__ == "__main__":

@@ -4,10 +4,10 @@
 from binshift.core.seeding import generator
 from binshift.errors import BinshiftError
 from binshift.formats.archive import ScpTable
-from binshift.formats.audio import write_wav
 from binshift.formats.datadir import read_datadir, utterances_by_speaker
 from binshift.formats.rttm import write_rttm
 from binshift.recipe import script
+from binshift.recipe.lists import write_flac
 from binshift.training.simulation.records import RecordSettings, splice_record
 
 
@@ -22,7 +22,7 @@ def main() -> None:
     turns = {}
     for name in script.progress(script.share(names, args), "records"):
         samples, turns[name] = splice_record(sources, spk2utt, settings, generator("record", name))
-        write_wav(args.dir / f"{name}.wav", samples)
+        write_flac(args.dir / f"{name}.flac", samples)
     write_rttm(args.dir / f"rttm.{args.job}", turns)
 
 

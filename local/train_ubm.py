@@ -37,7 +37,7 @@ def main() -> None:
     args = training.em_parser(__doc__).parse_args()
     settings = script.settings("ubm", UbmSettings)
     speech = training.TrainingSpeech(args.data)
-    for band in training.BANDS:
+    for band in script.share(training.BANDS, args) if args.action == "start" else training.BANDS:
         folder, stem = args.exp / "model_parts" / band, args.exp / "ubm" / band
         if args.action == "start":
             write_ubm(folder, start(speech, band, settings))

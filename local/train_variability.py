@@ -22,7 +22,7 @@ def main() -> None:
     args = training.em_parser(__doc__).parse_args()
     settings = script.settings("variability", VariabilitySettings)
     speech = training.TrainingSpeech(args.data)
-    for band in training.BANDS:
+    for band in script.share(training.BANDS, args) if args.action == "start" else training.BANDS:
         folder, stem = args.exp / "model_parts" / band, args.exp / "variability" / band
         ubm = read_ubm(folder)
         if args.action == "start":

@@ -8,6 +8,7 @@ stage=0
 name=   # of its folders and its rows in the report; by default, from NETWORK
 every=2 # the networks are slow, so tuning takes every second spliced conversation
 . utils/parse_options.sh
+. utils/outputs.sh
 embedder=$1 data=$2 exp=$3
 jobs=(--nj "$nj" --cmd "$cmd")
 
@@ -27,6 +28,8 @@ set_section() {
 if [[ ! -f $exp/model/model.conf ]]; then
   echo "$0: there is no model in $exp/model; run stage 9 first" >&2 && exit 1
 fi
+
+claim "$dir" "$exp/model/accurate/$name"
 
 if ((stage <= 0)); then
   local/list_network_training.py "$data"

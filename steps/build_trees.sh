@@ -7,8 +7,10 @@ set -euo pipefail
 nj=2
 cmd=utils/run.py
 . utils/parse_options.sh
+. utils/outputs.sh
 data=$1 exp=$2
 
+claim "$exp/trees"
 rm -rf "$exp/trees"
 $cmd JOB=1:"$nj" "$exp/trees/log/build.JOB.log" \
   local/build_trees.py --job JOB --nj "$nj" "$data" "$exp"

@@ -6,9 +6,11 @@ nj=2
 cmd=utils/run.py
 embedder= # run --accurate with this network instead
 . utils/parse_options.sh
+. utils/outputs.sh
 data=$1 exp=$2
 parts=$exp/diarization_jobs${embedder:+_accurate}
 
+claim "$parts" "$exp"/diarization/{default,count_given,accurate}
 rm -rf "$parts" "$exp/diarization/${embedder:+accurate}"
 $cmd JOB=1:"$nj" "$parts/log/diarize.JOB.log" \
   local/diarize.py --job JOB --nj "$nj" --embedder="$embedder" "$data" "$exp" "$parts"

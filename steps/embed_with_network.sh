@@ -6,8 +6,10 @@ nj=2
 cmd=utils/run.py
 model= # with a model, the network's vectors are joined with that model's, as --accurate does
 . utils/parse_options.sh
+. utils/outputs.sh
 
 embedder=$1 dir=$2 out=$3
+claim "$out"
 rm -rf "$out"
 $cmd JOB=1:"$nj" "$out/log/embed.JOB.log" \
   local/embed_with_network.py --job JOB --nj "$nj" --embedder "$embedder" --model="$model" \

@@ -5,12 +5,25 @@ set -euo pipefail
 nj=2
 cmd=utils/run.py
 . utils/parse_options.sh
+. utils/outputs.sh
 
-exp=$1
+exp=$1 dirs=() outputs=()
 for dir in "${@:2}"; do
+  name=$(basename "$dir")
+  if [[ -f $dir/feats.scp ]] && cmp -s {"$dir","$exp/conversations/$name"}/wav.scp; then
+    continue # spliced straight into features
+  fi
+  dirs+=("$dir")
+  outputs+=("$exp/mfcc/$name" "$dir"/{feats.scp,vad.scp,utt2num_frames})
+done
+((${#dirs[@]})) || exit 0
+
+claim "${outputs[@]}"
+rm -rf "${outputs[@]}"
+$cmd JOB=1:"$nj" "$exp/mfcc/log/$(basename "${dirs[0]}").JOB.log" \
+  local/compute_mfcc.py --job JOB --nj "$nj" "$exp/mfcc" "${dirs[@]}"
+for dir in "${dirs[@]}"; do
   out=$exp/mfcc/$(basename "$dir")
-  rm -rf "$out" "$dir/feats.scp" "$dir/vad.scp"
-  $cmd JOB=1:"$nj" "$out/log/mfcc.JOB.log" local/compute_mfcc.py --job JOB --nj "$nj" "$dir" "$out"
   utils/merge_lists.sh "$dir/utt2num_frames" "$out"/utt2num_frames.*
   utils/merge_lists.sh "$dir/feats.scp" "$out"/feats.*.scp
 done

@@ -7,6 +7,7 @@ set -euo pipefail
 nj=2
 cmd=utils/run.py
 . utils/parse_options.sh
+. utils/outputs.sh
 data=$1 exp=$2
 
 for set in dev test; do
@@ -16,6 +17,7 @@ for set in dev test; do
     echo "$data/${set}_mixed holds your own lists; using them as they are" >&2
     continue
   fi
+  claim "$dir"
   rm -rf "$dir"
   $cmd JOB=1:"$nj" "$dir/log/trim.JOB.log" \
     local/trim_sources.py --job JOB --nj "$nj" "$data/$set" "$dir"

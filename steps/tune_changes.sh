@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The BinSeg paper's experiments: choose K from the cached trees, then detect off-line and on-line.
+# The experiments of Zdansky (2006): choose K from the cached trees, then detect off-line and on-line.
 #
 # Usage: steps/tune_changes.sh [--nj N] [--cmd CMD] DATA EXP
 set -euo pipefail
@@ -7,9 +7,11 @@ set -euo pipefail
 nj=2
 cmd=utils/run.py
 . utils/parse_options.sh
+. utils/outputs.sh
 data=$1 exp=$2
 dir=$exp/changes
 
+claim "$dir" "$exp/tuned/change.conf" "$exp"/results/change_{curves,systems}.tsv
 rm -rf "$dir"
 $cmd JOB=1:1 "$dir/log/sweep.JOB.log" local/sweep_trees.py "$data" "$exp"
 $cmd JOB=1:"$nj" "$dir/log/online.JOB.log" \

@@ -74,14 +74,18 @@ def submit(array: JobArray) -> None:
 
 
 def own_jobs(array: JobArray) -> list[str]:
-    return [f"--user={os.getuid()}", f"--name={array_name(array)}"]
+    """What tells squeue and scancel which jobs are the array's, and on which clusters."""
+    clusters = [f"--clusters={v}" for k, v in array.options.items() if k in ("cluster", "clusters")]
+    return [f"--user={os.getuid()}", f"--name={array_name(array)}", *clusters]
 
 
 def queued_jobs(array: JobArray) -> set[int] | None:
     """The tasks that Slurm still has, or None if it doesn't answer just now."""
-    command = ["squeue", "--noheader", "--array", "--format=%K", *own_jobs(array)]
+    # Without --all, it leaves out hidden partitions.
+    command = ["squeue", "--all", "--noheader", "--array", "--format=%K", *own_jobs(array)]
     result = subprocess.run(command, capture_output=True, text=True)
-    return None if result.returncode else {int(n) for n in result.stdout.split() if n.isdecimal()}
+    lines = map(str.strip, result.stdout.splitlines())  # a cluster's name may have a line too
+    return None if result.returncode else {int(line) for line in lines if line.isdecimal()}
 
 
 def cancel(array: JobArray) -> None:

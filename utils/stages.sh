@@ -9,6 +9,8 @@
 #
 # A stage counts as finished when the script reaches the next `stage` or `end_stages`.
 
+. utils/outputs.sh
+
 _running_stage=
 _any_stage_ran=false
 _base_conf=${BINSHIFT_CONF:-conf}
@@ -19,15 +21,19 @@ stage() {
   _finish_stage
   ((stage <= number && number <= stop_stage)) || return 1
 
-  export BINSHIFT_CONF=$_base_conf
-  if [[ -e $data/synthetic ]]; then # tiny sizes, under any settings of the user's
-    BINSHIFT_CONF=${_base_conf%%:*}:conf/synthetic${_base_conf#"${_base_conf%%:*}"}
+  local sizes='' heading # those that follow the corpus go under any settings of the user's
+  if [[ -e $data/synthetic ]]; then
+    sizes=:conf/synthetic
+  elif [[ -d $data/.sizes ]] && ((number > 0)); then
+    sizes=:$data/.sizes
   fi
+  export BINSHIFT_CONF=${_base_conf%%:*}$sizes${_base_conf#"${_base_conf%%:*}"}
+  printf -v heading '[%d:%02d] Stage %d: %s' $((SECONDS / 60)) $((SECONDS % 60)) "$number" "$name"
   # `set -e` is off inside the condition of an `if`, hence the exits.
-  utils/stamp.py --name="$name" --corpus="$corpus" "${@/#/--}" -- "$data" "$exp" begin "$number" || exit
+  utils/stamp.py --name="$name" --heading="$heading" --corpus="$corpus" "${@/#/--}" \
+    -- "$data" "$exp" begin "$number" || exit
   _running_stage=$number
   _any_stage_ran=true
-  printf '[%d:%02d] Stage %d: %s\n' $((SECONDS / 60)) $((SECONDS % 60)) "$number" "$name" >&2
 }
 
 end_stages() {
@@ -39,6 +45,8 @@ end_stages() {
 }
 
 _finish_stage() {
+  wait_for_background
+  release_claims
   [[ -z $_running_stage ]] || utils/stamp.py -- "$data" "$exp" finish "$_running_stage" || exit
   _running_stage=
 }
@@ -46,8 +54,4 @@ _finish_stage() {
 mkdir -p -- "$exp/.stages" "$data/.stages"
 exec 8<>"$exp/.stages/lock" 9<>"$data/.stages/lock"
 
-# Other launchers, such as queue.pl, may start their jobs in a fresh environment.
-if [[ $cmd != utils/run.py* && $cmd != utils/slurm.py* ]]; then
-  export BINSHIFT_LAUNCHER=$cmd
-  cmd=utils/pass_conf.sh
-fi
+. utils/launcher.sh

@@ -145,9 +145,14 @@ def write_spk2utt(folder: Path, utt2spk: Mapping[str, str]) -> None:
 
 
 def read_entry(entry: str) -> Floats:
-    """The audio of a line of wav.scp. This is the one place where a list reaches a shell."""
+    """The samples of a line of wav.scp."""
+    return read_audio(open_entry(entry))
+
+
+def open_entry(entry: str) -> Path | io.BytesIO:
+    """Its file, or its command's output. This is the one place where a list reaches a shell."""
     if not entry.endswith("|"):
-        return read_audio(Path(entry))
+        return Path(entry)
     command = ["bash", "-c", entry[:-1]]
     result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     if result.returncode:
@@ -155,7 +160,7 @@ def read_entry(entry: str) -> Floats:
         raise BinshiftError(f"`{entry}` failed with status {result.returncode}: {cause}")
     output = io.BytesIO(result.stdout)
     output.name = f"the output of `{entry}`"
-    return read_audio(output)
+    return output
 
 
 def read_utterance(datadir: DataDir, utterance: str) -> Floats:

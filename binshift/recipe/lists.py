@@ -1,12 +1,23 @@
 """Audio as the lists in data/ describe it, effects included."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
-from binshift.core.arrays import Floats
+import soundfile
+
+from binshift.core.arrays import SAMPLE_RATE, Floats
 from binshift.errors import BinshiftError
-from binshift.formats.datadir import DataDir, read_datadir, read_entry, read_utterance
-from binshift.formats.table import read_table, read_unique_rows
+from binshift.formats.atomic import atomic_path
+from binshift.formats.datadir import (
+    DataDir,
+    read_datadir,
+    read_entry,
+    read_utterance,
+    write_datadir,
+)
+from binshift.formats.table import read_table, read_unique_rows, write_table
+from binshift.recipe.corpora.ownership import SPLICED, needs_splicing, writing_lists
 from binshift.training.simulation.effects import Effects, apply_effects, parse_effects
 from binshift.training.simulation.sounds import Sounds
 
@@ -17,12 +28,17 @@ class _Decoded(Mapping[str, Floats]):
     def __init__(self, path: Path) -> None:
         self._entries = dict(sorted(read_table(path).items())) if path.exists() else {}
         self._samples: dict[str, Floats] = {}
+        self._held = 0
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._entries
 
     def __getitem__(self, key: str) -> Floats:
         if key not in self._samples:
-            if sum(map(len, self._samples.values())) > 100e6:  # a noise corpus may be days long
-                self._samples.clear()
+            while self._held > 100e6:  # a noise corpus may be days long
+                self._held -= len(self._samples.pop(next(iter(self._samples))))
             self._samples[key] = read_entry(self._entries[key])
+            self._held += len(self._samples[key])
         return self._samples[key]
 
     def __iter__(self) -> Iterator[str]:
@@ -32,18 +48,37 @@ class _Decoded(Mapping[str, Floats]):
         return len(self._entries)
 
 
+@cache
 def read_sounds(data: Path) -> Sounds:
     return Sounds(*(_Decoded(data / name / "wav.scp") for name in ("noise", "music", "rooms")))
 
 
 def read_effects(folder: Path) -> dict[str, Effects]:
-    path, effects = folder / "utt2effects", {}
+    path, effects, parse = folder / "utt2effects", {}, cache(parse_effects)
     for line, utterance, text in read_unique_rows(path) if path.exists() else ():
         try:
-            effects[utterance] = parse_effects(text)
+            effects[utterance] = parse(text)
         except ValueError as error:
             raise BinshiftError(f"{path}:{line}: {error}") from None
     return effects
+
+
+def write_derived(
+    folder: Path, datadir: DataDir, effects: Mapping[str, Effects] | None = None
+) -> None:
+    """Write lists that are made from the corpus's, unless the user has put their own there."""
+    if not needs_splicing(folder):
+        print(f"{folder} holds your own lists; using them as they are")
+        return
+    with writing_lists(folder, SPLICED):
+        if effects is not None:
+            write_table(folder / "utt2effects", effects)
+        write_datadir(folder, datadir)
+
+
+def write_flac(path: Path, samples: Floats) -> None:
+    with atomic_path(path) as temporary, temporary.open("wb") as file:
+        soundfile.write(file, samples.clip(-1, 1), SAMPLE_RATE, "PCM_16", format="FLAC")
 
 
 def by_source(datadir: DataDir) -> list[list[str]]:

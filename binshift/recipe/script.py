@@ -1,7 +1,6 @@
 """The frame of every script in local/: arguments, settings, a job's share, progress, errors."""
 
 import argparse
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +8,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from binshift.errors import BinshiftError, describe
-from binshift.formats.config import Settings, read_config
+from binshift.formats.config import Settings, build_config
+from binshift.recipe.settings import conf_files, conf_options
 
 Item = TypeVar("Item")
 
@@ -32,15 +32,9 @@ def share(items: Sequence[Item], args: argparse.Namespace) -> Sequence[Item]:
     return items[args.job - 1 :: args.nj]
 
 
-def conf_files(name: str) -> list[Path]:
-    """NAME.conf in each folder of BINSHIFT_CONF (by default conf); later ones override."""
-    folders = os.environ.get("BINSHIFT_CONF", "conf").split(os.pathsep)
-    paths = [Path(folder, f"{name}.conf") for folder in folders]
-    return [paths[0], *(path for path in paths[1:] if path.exists())]
-
-
 def settings(name: str, kind: type[Settings]) -> Settings:
-    return read_config(kind, *conf_files(name))
+    """From conf/NAME.conf, and the files of that name along BINSHIFT_CONF."""
+    return build_config(kind, conf_options(name), ", ".join(map(str, conf_files(name))))
 
 
 def progress(items: Sequence[Item], what: str) -> Iterator[Item]:

@@ -14,11 +14,11 @@ from pathlib import Path
 
 from binshift.errors import BinshiftError
 from binshift.formats.atomic import write_text
-from binshift.formats.config import read_options
+from binshift.recipe import outputs, provenance, sets
 from binshift.recipe.corpora import ownership
-from binshift.recipe.script import conf_files
+from binshift.recipe.outputs import STAMPS
+from binshift.recipe.settings import conf_options
 
-STAMPS = ".stages"
 LISTING_STAGE = 0  # answers for the lists of the corpus
 FEATURE_STAGE = 2  # reads every list, and is the last to write in the data folder
 
@@ -32,6 +32,8 @@ class Stamp:
     settings: dict[str, str]  # conf name -> digest
     lists: dict[str, str] = field(default_factory=dict)  # data directory -> digest
     files: dict[str, list[str]] = field(default_factory=dict)  # under "data" and "exp"
+    commit: str = ""
+    changed: list[str] = field(default_factory=list)  # settings that differ from the commit's
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Stages:
         runs = {str(earlier): stamp.run for earlier in after if (stamp := self._read(earlier))}
         settings = {conf: _settings_digest(conf) for conf in confs}
         stamp = Stamp(name, os.urandom(8).hex(), time.time(), runs, settings)
+        stamp.commit, stamp.changed = provenance.commit(), provenance.changed_settings(confs)
         if stage == FEATURE_STAGE:
             stamp.lists = _list_digests([wav.parent for wav in self.data.glob("*/wav.scp")])
         self._path(stage, "done").unlink(missing_ok=True)
@@ -68,9 +71,14 @@ class Stages:
         stamp.files = {"exp": sorted(_results_since(self.exp, since))}
         if stage <= FEATURE_STAGE:
             stamp.files["data"] = sorted(_results_since(self.data, since))
+        outputs.record(self.exp, stamp.files["exp"])  # in case a step left them unclaimed
         self._record_time(stage, stamp)
         self._write(stage, "done", stamp)
         self._path(stage, "started").unlink()
+
+    def finished(self) -> list[Stamp]:
+        numbers = sorted(int(path.stem) for path in (self.exp / STAMPS).glob("*.done"))
+        return [stamp for number in numbers if (stamp := self._read(number))]
 
     def _problems(self, stages: Sequence[int]) -> dict[int, str]:
         """What is wrong with these stages and with all that they were built on."""
@@ -95,13 +103,14 @@ class Stages:
                 yield f"stage {earlier} has run again since"
         for conf, digest in stamp.settings.items():
             if _settings_digest(conf) != digest:
-                yield f"the settings in {conf}.conf have changed"
+                yield f"the settings in {conf.partition('/')[0]}.conf have changed"
         data_run = self._data_run_path(stage)
         if stage <= FEATURE_STAGE and not (data_run.exists() and data_run.read_text() == stamp.run):
             yield f"{self.data} is not the data that it ran on, or another run has rewritten it"
         lists = _list_digests([self.data / name for name in stamp.lists])
         if stage == LISTING_STAGE:
-            lists = _list_digests(ownership.given_folders(self.data))
+            given = ownership.given_folders(self.data)  # a new set to report on changes no result
+            lists |= _list_digests([folder for folder in given if not sets.is_report_set(folder)])
             origin = ownership.origin(self.data / "train")
             if self.corpus and origin not in (None, ownership.corpus_origin(self.corpus)):
                 yield f"it listed {origin}, not {self.corpus}"
@@ -142,8 +151,10 @@ def _digest(value: object) -> str:
 
 
 def _settings_digest(conf: str) -> str:
-    """Of the values alone: a new comment changes no result."""
-    return _digest({name: option.text for name, option in read_options(conf_files(conf)).items()})
+    """Of the values alone, since a new comment changes no result. FILE/OPTION takes just that."""
+    name, _, only = conf.partition("/")
+    options = conf_options(name).items()
+    return _digest({key: option.text for key, option in options if only in ("", key)})
 
 
 def _list_digests(folders: Sequence[Path]) -> dict[str, str]:
@@ -151,11 +162,7 @@ def _list_digests(folders: Sequence[Path]) -> dict[str, str]:
 
 
 def _results_since(root: Path, since_ns: int) -> Iterator[str]:
-    """The new files in root's folders, but for logs and what is hidden or downloaded."""
-    for parent, folders, names in os.walk(root):
-        folders[:] = [f for f in folders if f[0] != "." and f not in ("log", "q", "downloads")]
-        for name in names if parent != str(root) else ():
-            path = Path(parent, name)
-            is_result = name[0] != "." and name != "stages.tsv" and path.suffix != ".log"
-            if is_result and path.lstat().st_mtime_ns >= since_ns:
-                yield str(path.relative_to(root))
+    """The new files in root's folders."""
+    for path in outputs.files_under(root):
+        if path.parent != root and path.lstat().st_mtime_ns >= since_ns:
+            yield str(path.relative_to(root))

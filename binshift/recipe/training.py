@@ -43,7 +43,7 @@ def front_end(band: str) -> FrontEnd:
 class Subsegment(NamedTuple):
     utterance: str
     mfcc: Floats  # of the whole utterance
-    spoken: Ints  # the piece's frames in it
+    spoken: Ints  # the subsegment's frames in it
     front: FrontEnd
 
     def frames(self) -> Floats:
@@ -51,11 +51,11 @@ class Subsegment(NamedTuple):
 
 
 class TrainingSpeech:
-    """DATA/train_aug, cut into short pieces. Only one batch is in memory at a time."""
+    """DATA/train_aug, cut into subsegments. Only one batch is in memory at a time."""
 
     def __init__(self, data: Path) -> None:
         self.folder = data / "train_aug"
-        self._piece_frames = script.settings("bands", FrameSettings).piece_seconds * FRAME_RATE
+        self._subsegment_frames = script.settings("bands", FrameSettings).piece_seconds * FRAME_RATE
 
     @cached_property
     def speakers(self) -> dict[str, str]:
@@ -63,7 +63,9 @@ class TrainingSpeech:
 
     @cached_property
     def channels(self) -> dict[str, str]:
-        return read_table(self.folder / "utt2effects")
+        """Each utterance's effects. The user's own train_aug may have none."""
+        path = self.folder / "utt2effects"
+        return dict.fromkeys(self.speakers, "") | (read_table(path) if path.exists() else {})
 
     def stream(
         self, band: str, job: argparse.Namespace, every: int = 1
@@ -74,7 +76,7 @@ class TrainingSpeech:
         ends = np.cumsum([int(sizes[utterance]) for utterance in utterances]) // _BATCH_FRAMES
         batches = np.split(np.array(utterances, object), np.flatnonzero(np.diff(ends)) + 1)
         for batch in script.progress(script.share(batches, job), f"batches, {band} band"):
-            if subsegments := list(self._pieces(batch, front)):
+            if subsegments := list(self._subsegments(batch, front)):
                 yield subsegments
 
     def sample(self, band: str, num_frames: int, clean: bool = False) -> Iterator[Subsegment]:
@@ -83,7 +85,7 @@ class TrainingSpeech:
         if clean:
             utterances = [u for u in utterances if "channel" not in self.channels[u]] or utterances
         taken = 0
-        for subsegment in self._pieces(utterances, front_end(band)):
+        for subsegment in self._subsegments(utterances, front_end(band)):
             yield subsegment
             if (taken := taken + len(subsegment.spoken)) >= num_frames:
                 return
@@ -100,12 +102,14 @@ class TrainingSpeech:
     def _tables(self) -> tuple[ScpTable, ScpTable]:
         return ScpTable(self.folder / "feats.scp"), ScpTable(self.folder / "vad.scp")
 
-    def _pieces(self, utterances: Iterable[str], front: FrontEnd) -> Iterator[Subsegment]:
+    def _subsegments(self, utterances: Iterable[str], front: FrontEnd) -> Iterator[Subsegment]:
         features, speech = self._tables
         for utterance in utterances:
             mfcc, spoken = features[utterance], np.flatnonzero(speech[utterance])
             if len(spoken) >= FRAME_RATE // 2:
-                for part in np.array_split(spoken, max(1, round(len(spoken) / self._piece_frames))):
+                for part in np.array_split(
+                    spoken, max(1, round(len(spoken) / self._subsegment_frames))
+                ):
                     yield Subsegment(utterance, mfcc, part, front)
 
 

@@ -7,6 +7,7 @@ from binshift.core.seeding import generator
 from binshift.errors import BinshiftError
 from binshift.features.mfcc import mfcc
 from binshift.formats.datadir import DataDir, read_datadir, write_datadir
+from binshift.recipe import outputs
 from binshift.recipe.corpora.conversations import conversation_lists
 from binshift.recipe.corpora.layouts import SplitSettings, corpus_lists
 from binshift.recipe.corpora.ownership import SPLICED, needs_splicing, source_folders, writing_lists
@@ -138,6 +139,9 @@ def test_a_corpus_replaces_all_of_a_default_run(plain, data):
         write_datadir(data / "conv_dev", DataDir({"a": "a.wav"}, {"a": "a"}))
     assert needs_splicing(data / "conv_dev")
     make(data, "noise/notes.txt", "train/feats.scp")
+    with pytest.raises(BinshiftError, match=r"feats\.scp: was not written by the recipe"):
+        prepare_data(data, str(plain), SETTINGS)
+    outputs.record(data, ["train/feats.scp"])
 
     prepare_data(data, str(plain), SETTINGS)
     assert sorted(path.name for path in data.glob("[!.]*")) == ["dev", "test", "train"]

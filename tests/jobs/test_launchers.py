@@ -106,3 +106,21 @@ def test_a_job_that_slurm_ends_is_reported(slurm, root):
 def test_bad_command_lines(line):
     with pytest.raises(BinshiftError):
         parse_jobs(line.split())
+
+
+def test_slurm_is_asked_about_hidden_partitions_and_the_named_clusters(root, work, monkeypatch):
+    """Stand-ins: the queue holds the array until it is cancelled, and its one job fails."""
+    scripts = {
+        "sbatch": "touch queued; echo '# Ended (code 3)' > a.log",
+        "squeue": "echo 'CLUSTER: 7'; [ ! -e queued ] || echo 1",
+        "scancel": "rm queued",
+    }
+    for name, text in scripts.items():
+        (work / name).write_text(f'#!/bin/sh\necho "$@" >> {name}.calls\n{text}\n')
+        (work / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(work), prepend=":")
+    assert run(root / "utils/slurm.py", "--clusters", "far", "a.log", "true").returncode == 1
+    calls = {name: (work / f"{name}.calls").read_text().splitlines() for name in scripts}
+    assert all("--clusters=far" in call for name in scripts for call in calls[name])
+    assert all("--all" in call for call in calls["squeue"])
+    assert len(calls["scancel"]) == 1 and not (work / "queued").exists()

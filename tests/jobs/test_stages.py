@@ -26,6 +26,7 @@ def work(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("BINSHIFT_CONF", raising=False)
     write(tmp_path / "conf/a.conf", "--size=1\n")
+    (tmp_path / "conf/synthetic").mkdir()
     return tmp_path
 
 
@@ -64,7 +65,7 @@ def recipe(work, root):
     [
         ("conf/a.conf", "--size=2\n", 3, "a.conf have changed"),
         ("data/train/wav.scp", "b b.wav\n", 0, "train have changed"),
-        ("data/conv_mine/wav.scp", "b b.wav\n", 0, "conv_mine have changed"),
+        ("data/conv_dev/wav.scp", "b b.wav\n", 0, "conv_dev have changed"),
         ("data/train_short/wav.scp", "b b.wav\n", 2, "train_short have changed"),
         ("exp/stage4", None, 4, "result is gone"),
         ("data", None, 0, "is not the data that it ran on"),
@@ -87,6 +88,30 @@ def test_only_what_a_stage_builds_on_matters(finished, work):
     run_stage(finished, 5)
     write(work / "conf/a.conf", "--size=2\n")
     run_stage(finished, 4)
+
+
+def test_a_set_to_report_on_can_be_added_at_any_time(finished, work):
+    write(work / "data/conv_mine/wav.scp", "b b.wav\n")
+    run_stage(finished, 5)
+    assert len(finished.finished()) == 6
+
+
+def test_a_stage_can_depend_on_one_option_of_a_file(finished, work):
+    finished.begin(4, "name", [2], ["a/size"])
+    finished.finish(4)
+    write(work / "conf/a.conf", "--size=1\n--other=2\n")
+    finished.begin(6, "name", [4], [])
+    write(work / "conf/a.conf", "--size=2\n")
+    with pytest.raises(BinshiftError, match=r"a\.conf have changed"):
+        finished.begin(6, "name", [4], [])
+
+
+def test_an_edit_counts_under_a_scaled_size_and_is_announced(recipe, work):
+    write(work / "conf/a.conf", "--size=40\n")
+    write(work / "conf/synthetic/a.conf", "--size=*0.25\n")
+    assert "conf/synthetic/a.conf sets --size=10 (for 40)" in recipe().stderr
+    (work / "conf/synthetic/a.conf").rename(work / "conf/synthetic/typo.conf")
+    assert "typo.conf: nothing reads it" in recipe().stderr
 
 
 def test_a_rerun_outdates_what_was_built_on_it(finished):

@@ -10,14 +10,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from binshift.errors import BinshiftError
 from binshift.formats.atomic import write_text
-from binshift.formats.datadir_files import ALL_FILES, LIST_FILES, new_backup
+from binshift.formats.config import read_options
+from binshift.formats.datadir_files import ALL_FILES, COMPUTED_FILES, LIST_FILES, new_backup
+from binshift.formats.table import read_rows
+from binshift.recipe import outputs
 from binshift.recipe.sets import MOODS
 
 NOTE = ".origin"
 SYNTHETIC = "synthetic"
-SPLICED = "spliced"  # the conversations that stage 1 makes where a corpus has none
+SPLICED = "spliced"  # what stage 1 makes from the corpus
 LIBRISPEECH = "librispeech"
+GENERATED_AUDIO = ".generated"
 
 SPEAKER_SETS = ("train", "dev", "test")
 SOUND_SETS = ("noise", "music", "rooms")
@@ -58,7 +63,7 @@ def is_untouched(folder: Path) -> bool:
 
 
 def needs_splicing(folder: Path) -> bool:
-    """There are no conversations here, or only those that an earlier run spliced."""
+    """There are no lists here, or only those that an earlier stage 1 made."""
     return not checksums(folder) or (origin(folder) == SPLICED and is_untouched(folder))
 
 
@@ -79,7 +84,34 @@ def remove_lists(folder: Path) -> None:
         folder.rmdir()
 
 
+def check_computed(folder: Path) -> None:
+    """Features go with the lists, so those too must be the recipe's."""
+    outputs.check(folder / name for name in COMPUTED_FILES)
+
+
+def is_generated(folder: Path) -> bool:
+    wav = folder / "wav.scp"
+    return wav.exists() and any(f"/{GENERATED_AUDIO}/" in row.value for row in read_rows(wav))
+
+
+def runs_on_generated_voices(data: Path, corpus: str) -> bool:
+    if corpus:
+        return corpus_origin(corpus) == SYNTHETIC
+    return not checksums(data / "train") or is_generated(data / "train")
+
+
+def spare_real_model(model: Path) -> None:
+    if (conf := model / "model.conf").exists():
+        synthetic = read_options([conf]).get("synthetic")
+        if synthetic is None or synthetic.text != "true":
+            raise BinshiftError(
+                f"{model}: is not a model of generated voices, and a run on them would replace"
+                " it; use another --exp, or name your --corpus"
+            )
+
+
 def _clear(folder: Path, source: str) -> None:
+    check_computed(folder)
     _write_note(folder, source, None)
     for name in ALL_FILES:
         (folder / name).unlink(missing_ok=True)

@@ -7,7 +7,6 @@ from binshift.errors import BinshiftError
 from binshift.formats.atomic import write_text
 from binshift.formats.datadir import read_datadir
 from binshift.formats.datadir_checks import Problem, check_datadir, check_shared_speakers
-from binshift.formats.table import read_rows
 from binshift.recipe.corpora import ownership
 from binshift.recipe.corpora.layouts import (
     MIN_SPEAKERS,
@@ -18,10 +17,15 @@ from binshift.recipe.corpora.layouts import (
 )
 from binshift.recipe.corpora.librispeech import LibriSpeechSettings, fetch_librispeech
 from binshift.recipe.corpora.lists import Lists
-from binshift.recipe.corpora.ownership import LIBRISPEECH, SPEAKER_SETS, SPLICED, SYNTHETIC
+from binshift.recipe.corpora.ownership import (
+    GENERATED_AUDIO,
+    LIBRISPEECH,
+    SPEAKER_SETS,
+    SPLICED,
+    SYNTHETIC,
+)
 from binshift.recipe.corpora.synthetic import SyntheticSettings, generate_corpus
 
-GENERATED_AUDIO = ".generated"
 DOWNLOADS = "downloads"
 
 
@@ -39,7 +43,7 @@ def prepare_data(data: Path, corpus: str, settings: CorpusSettings) -> None:
         _write_corpus(data, ownership.corpus_origin(corpus), settings)
     elif all(_is_ours(data / name, SYNTHETIC) for name in SPEAKER_SETS):
         _write_corpus(data, SYNTHETIC, settings)
-    elif not _is_generated(data / "train"):
+    elif not ownership.is_generated(data / "train"):
         _drop_synthetic_lists(data)
     _mark_if_synthetic(data)
 
@@ -56,6 +60,8 @@ def _write_corpus(data: Path, origin: str, settings: CorpusSettings) -> None:
                 f"{folder}: was prepared from {source} and edited since, so it can't be replaced;"
                 f" delete it, use another --data, or delete its {ownership.NOTE} to keep it"
             )
+    for folder in set(folders) - set(kept):
+        ownership.check_computed(folder)
     lists = _lists_of(origin, data, settings)  # before any change, in case the corpus is unusable
     # The speakers go first and come back last: stopped between, the lists can't pass for whole.
     for folder in folders:
@@ -84,11 +90,6 @@ def _is_ours(folder: Path, origin: str) -> bool:
     return ownership.origin(folder) == origin and ownership.is_untouched(folder)
 
 
-def _is_generated(folder: Path) -> bool:
-    wav = folder / "wav.scp"
-    return wav.exists() and any(f"/{GENERATED_AUDIO}/" in row.value for row in read_rows(wav))
-
-
 def _drop_synthetic_lists(data: Path) -> None:
     """Training speech of the user's has replaced the generated voices: the rest go with them."""
     for folder in ownership.source_folders(data):
@@ -99,7 +100,7 @@ def _drop_synthetic_lists(data: Path) -> None:
 def _mark_if_synthetic(data: Path) -> None:
     """The marker makes the recipe use tiny models and label its results, so it must be true."""
     present = [name for name in SPEAKER_SETS if (data / name / "wav.scp").exists()]
-    generated = [name for name in present if _is_generated(data / name)]
+    generated = [name for name in present if ownership.is_generated(data / name)]
     if generated and generated != present:
         raise BinshiftError(
             f"{data / generated[0]}: lists generated voices beside your real ones; replace it too"

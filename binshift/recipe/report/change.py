@@ -1,9 +1,9 @@
-"""The BinSeg paper's experiments, beside the paper's own numbers and claims."""
+"""The experiments of Zdansky (2006), beside that paper's own numbers."""
 
 from dataclasses import fields
 from pathlib import Path
+from typing import Any, TypeVar
 
-import numpy as np
 import pandas as pd
 
 from binshift.change.settings import ChangeSettings
@@ -11,11 +11,13 @@ from binshift.change.sweep import rates
 from binshift.formats.config import read_config
 from binshift.formats.rttm import read_rttm
 from binshift.recipe.changes import read_trees
+from binshift.recipe.report.change_claims import claims, system_name
 from binshift.recipe.report.change_figures import draw_blocks, draw_curves, draw_tree
 from binshift.recipe.report.section import Block, Figure, Heading, Headline, Section, Table
 from binshift.scoring.changes import ChangeScore
 from binshift.scoring.der import Errors
-from binshift.scoring.significance import LEVEL
+
+Sums = TypeVar("Sums", ChangeScore, Errors)
 
 _MEASURES = {
     "F": "F",
@@ -43,11 +45,15 @@ def section(data: Path, exp: Path) -> Section | None:
         *_offline(data, exp, tuned, systems),
         *_online(systems, online, tuned),
         *_groups(exp, systems.F[online]),
-        *_beyond(exp, systems, online),
-        *_significance(exp, systems, online),
+        *_beyond(exp, systems),
+        *_stream(exp),
+        *claims(
+            _read(exp / "changes" / "differences.tsv"),
+            *systems[["delay", "delay_margin"]].loc[online],
+        ),
     ]
     best = "refined" if "refined" in systems.index else "ml"
-    detail = f"{_name(best)} on spliced test records"
+    detail = f"{system_name(best)} on spliced test records"
     return Section(
         "Change detection",
         blocks,
@@ -69,6 +75,7 @@ def _offline(data: Path, exp: Path, tuned: ChangeSettings, systems: pd.DataFrame
     first = min(records)
     tree = read_trees(exp, "test_mixed", "ml")[first]
     return [
+        "This repeats the experiments of Zdansky (2006), called the paper below.",
         f"The test set is {len(records)} records, {hours:.1f} hours with "
         f"{systems.reference['ml']:,} changes, spliced from {len(speakers)} speakers; thresholds "
         "are tuned on as many records of other speakers. Splicing uses each utterance several "
@@ -140,93 +147,70 @@ def _groups(exp: Path, spliced_f: float) -> list[Block]:
     ]
 
 
-def _beyond(exp: Path, systems: pd.DataFrame, online: str) -> list[Block]:
+def _beyond(exp: Path, systems: pd.DataFrame) -> list[Block]:
     if "refined" not in systems.index:
         return []
-    table = systems.loc[["ml", "refined", online, "stream"]]
+    table = systems.loc[["ml", "refined"]]
     errors = table.reference + table.found - 2 * table.linked
     table = table[["R", "P", *_MEASURES]].rename(columns=_MEASURES).assign(errors=errors)
-    return [
+    blocks: list[Block] = [
         Heading("With the speaker models"),
         f"The refined detector makes {errors['refined']:,} errors (misses and false alarms) where "
-        f"plain BinSeg makes {errors['ml']:,}. The stream decides {systems.delay['stream']:.1f} s "
-        f"after a change on average, the paper's algorithm after {systems.delay[online]:.1f} s.",
+        f"plain BinSeg makes {errors['ml']:,}.",
         Table(
             "change_refined",
-            "The detectors of `binshift segment` and `binshift stream` beside the paper's (%).",
-            table.rename(index=_name).reset_index(),
+            "The detector of `binshift segment` beside the paper's (%).",
+            table.drop(columns=_MEASURES["delay"]).rename(index=system_name).reset_index(),
         ),
-        *_conversations(exp),
     ]
+    if rows := [
+        {"set": name, "system": system_name(system), **rates(_total(ChangeScore, group))}
+        for (name, system), group in _grouped(exp, "conversations", ["set", "system"])
+    ]:
+        caption = "The same on conversations (%), with their short replies, pauses and overlap."
+        blocks.append(Table("change_conversations", caption, pd.DataFrame(rows)))
+    return blocks
 
 
-def _conversations(exp: Path) -> list[Block]:
-    if not (parts := list((exp / "changes").glob("conversations.*.tsv"))):
-        return []
-    counts = pd.concat(pd.read_csv(part, sep="\t") for part in parts)
-    rows = []
-    for (data_set, system), group in counts.groupby(["set", "system"]):
-        score = ChangeScore(*(group[field.name].sum() for field in fields(ChangeScore)))
-        errors = Errors(*(group[field.name].sum() for field in fields(Errors)))
-        der = errors.der if system == "stream" else np.nan
-        rows.append({"set": data_set, "system": _name(str(system)), **rates(score), "DER": der})
+def _stream(exp: Path) -> list[Block]:
+    rows = [
+        {
+            "set": name,
+            "recordings": len(group),
+            "F": _total(ChangeScore, group).f,
+            "change delay (s)": group.change_delay.sum() / max(group.linked.sum(), 1),
+            "DER": _total(Errors, group).der,
+            "provisional DER": 100 * group.early_error.sum() / max(group.scored.sum(), 1),
+            "label delay (s)": group.label_delay.median(),
+        }
+        for (name,), group in _grouped(exp, "stream", ["set"])
+    ]
     caption = (
-        "The same detectors and thresholds on conversations (%), with their short replies, pauses "
-        "and overlap. DER is that of the stream's labelled turns, with a 0.25 s collar."
+        "`binshift stream` on the first recordings of each set (%): its changes and their mean "
+        "delay, then its final and its provisional speaker labels, with a 0.25 s collar, and the "
+        "median delay of the latter."
     )
-    return [Table("change_conversations", caption, pd.DataFrame(rows))]
+    table = Table("change_stream", caption, pd.DataFrame(rows))
+    return [Heading("The stream"), table] if rows else []
 
 
-def _significance(exp: Path, systems: pd.DataFrame, online: str) -> list[Block]:
-    tests = _read(exp / "changes" / "differences.tsv")
-    claims = [
-        (f"{_name(first)} beats {_name(second)}", points, low, high, p, _verdict(points, p))
-        for first, second, points, low, high, p in tests.itertuples(index=False)
+def _grouped(exp: Path, stem: str, by: list[str]) -> list[tuple[Any, pd.DataFrame]]:
+    """The jobs' rows, one for each recording."""
+    parts = [
+        pd.read_csv(part, sep="\t")
+        for part in (exp / "changes").glob(f"{stem}.*.tsv")
+        if part.read_text().strip()
     ]
-    ours, classic = _by_block(systems, "online").F, _by_block(systems, "classic").F
-    short, long = ours.index[0], ours.index[-1]
-    lead, growth = ours[short] - classic[short], ours[long] - ours[short]
-    fall = classic.max() - classic[long]
-    return [
-        Heading("Do the paper's claims hold?"),
-        Table(
-            "change_claims",
-            "A paired bootstrap over speakers at the paper's level of 0.1%: the difference in F "
-            "and its 99.9% interval. The first five claims are the paper's.",
-            pd.DataFrame(claims, columns=["claim", "difference", "low", "high", "p", "verdict"]),
-            decimals={"difference": 2, "low": 2, "high": 2, "p": 4},
-        ),
-        f"At short B the paper is about 2 points above the classic detector: {_holds(lead >= 1)}, "
-        f"with {lead:+.1f} at {short:g} s. Its F grows slightly with B: {_holds(growth > 0)}, with "
-        f"{growth:+.1f} from there to {long:g} s. The classic detector's falls fast: "
-        f"{_holds(fall > 5)}, with {-fall:+.1f} from its best. The mean delay is 6 s: "
-        f"{_holds(systems.delay[online] < 6.5)}, with {systems.delay[online]:.1f} s.",
-    ]
+    return list(pd.concat(parts).groupby(by)) if parts else []
 
 
-def _verdict(points: float, p: float) -> str:
-    if p < LEVEL:
-        return "holds" if points > 0 else "the reverse holds"
-    return "not shown: within chance"
-
-
-def _holds(condition: bool | np.bool_) -> str:
-    return "**this holds**" if condition else "**this does not hold here**"
+def _total(kind: type[Sums], rows: pd.DataFrame) -> Sums:
+    return kind(*(rows[field.name].sum() for field in fields(kind)))
 
 
 def _by_block(systems: pd.DataFrame, kind: str) -> pd.DataFrame:
     rows = systems[systems.index.str.startswith(f"{kind}_")]
     return rows.rename(index=lambda name: float(name.partition("_")[2])).sort_index()
-
-
-def _name(system: str) -> str:
-    names = {
-        "online": "on-line",
-        "classic": "classic BIC",
-        "refined": "refined",
-        "stream": "stream",
-    }
-    return names.get(system.partition("_")[0], f"off-line {system.upper()}")
 
 
 def _read(path: Path) -> pd.DataFrame:

@@ -10,10 +10,11 @@ from binshift.errors import BinshiftError
 from binshift.formats.rttm import read_rttm
 from binshift.formats.table import read_table
 from binshift.recipe.report.section import Block, Figure, Heading, Headline, Section, Table
+from binshift.scoring.comparison import compare
 from binshift.scoring.evaluation import Score, evaluate_all, pool
 from binshift.turns import Turns
 from binshift.views.style import COLOURS, INK, new_figure
-from binshift.views.timeline import comparison
+from binshift.views.timeline import compact_timeline
 
 COLLAR = 0.25
 SYSTEMS = {
@@ -184,5 +185,5 @@ def _timelines(run: Run) -> Iterator[Figure]:
         end = max((turn.end for turn in [*reference, *output]), default=0)
         among = " among those with several speakers" if names else ""
         caption = f"The {rank} conversation of {set_name}{among}"
-        drawing = comparison(title, reference, output, end, COLLAR)
+        drawing = compact_timeline(title, output, end, compare(reference, output, COLLAR))
         yield Figure(f"timeline_{set_name}_{rank}", caption, drawing)

@@ -1,0 +1,89 @@
+"""The recipe's spliced conversations. A recording's name seeds it, so it can be made again."""
+
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from binshift.core.arrays import SAMPLE_RATE, Floats
+from binshift.core.seeding import generator
+from binshift.formats.datadir import read_datadir, read_utterance
+from binshift.recipe import script
+from binshift.recipe.lists import read_sounds
+from binshift.training.simulation.conversation import (
+    CONDITIONS,
+    ConversationSettings,
+    splice_conversation,
+)
+from binshift.turns import Turns
+
+
+class SplicedSet(NamedTuple):
+    source: str  # the data directory of its speakers
+    word: str  # in its recordings' names
+    conf: str
+
+
+SETS = {
+    "train_conv": SplicedSet("train", "train", "conversations_train"),
+    "overlap_conv": SplicedSet("train", "overlap", "conversations_overlap"),
+    "dev_conv": SplicedSet("dev", "dev", "conversations"),
+    "conv_test": SplicedSet("test", "test", "conversations"),
+}
+
+
+class Draw(NamedTuple):
+    num_speakers: int
+    seconds: float
+    first_speaker: int  # of the neighbours in the list among whom they are chosen
+    rng: np.random.Generator
+
+
+def recordings(name: str) -> list[str]:
+    return [f"{CONDITIONS[n % 3]}_{SETS[name].word}{n:04d}" for n in range(_settings(name).count)]
+
+
+class Splicer:
+    def __init__(self, source: Path) -> None:
+        lists = read_datadir(source)
+        self._sounds, self._spk2utt = read_sounds(source.parent), lists.spk2utt
+        self._speakers = np.array(list(lists.spk2utt))
+        self._read = lru_cache(1500)(lambda utterance: read_utterance(lists, utterance))
+
+    def draw(self, name: str, recording: str) -> Draw:
+        settings, rng = _settings(name), generator("conversation", recording)
+        count = min(rng.choice(settings.speakers), len(self._speakers))
+        seconds = np.exp(rng.uniform(*np.log(settings.seconds))) * max(1, count / 3) ** 0.7
+        return Draw(count, seconds, int(rng.integers(len(self._speakers))), rng)
+
+    def splice(self, name: str, recording: str) -> tuple[Floats, Turns]:
+        """The samples, rounded to 16 bits as a file's would be, and the turns."""
+        count, seconds, first, rng = self.draw(name, recording)
+        # Neighbours in the list tend to share a corpus and a language, as people who talk do.
+        size = min(max(12, 2 * count), len(self._speakers))
+        near = self._speakers.take(range(first, first + size), mode="wrap")
+        voices = {
+            str(speaker): said
+            for speaker in rng.choice(near, count, replace=False)
+            if (said := self._voice(speaker, 1.5 * seconds / count, rng))
+        }
+        condition, settings = recording.partition("_")[0], _settings(name)
+        mix, turns = splice_conversation(voices, condition, seconds, self._sounds, settings, rng)
+        return np.rint(mix * 32768) / 32768, turns
+
+    def _voice(self, speaker: str, seconds: float, rng: np.random.Generator) -> list[Floats]:
+        """Utterances that follow each other in the list, and so mostly share a session."""
+        utterances = self._spk2utt[speaker]
+        first = rng.integers(len(utterances))
+        said: list[Floats] = []
+        for utterance in utterances[first:] + utterances[:first]:
+            if sum(map(len, said)) >= seconds * SAMPLE_RATE:
+                break
+            said.append(self._read(utterance))
+        return [samples for samples in said if len(samples) > SAMPLE_RATE // 4]
+
+
+@cache
+def _settings(name: str) -> ConversationSettings:
+    return script.settings(SETS[name].conf, ConversationSettings)
