@@ -5,21 +5,23 @@ import math
 
 import numpy as np
 
-from binshift.diarization.confidence import turn_features, write_confidence_model
+from binshift.core.arrays import Floats
+from binshift.diarization.confidence import write_confidence_model
 from binshift.formats.datadir import read_datadir
 from binshift.model import load_model
 from binshift.pipeline import analyse, find_turns, label_subsegments
 from binshift.recipe import script
 from binshift.recipe.conversations import conversations
-from binshift.training.confidence import doubtful_share, right_and_wrong, train_confidence
+from binshift.training.confidence import examples, train_confidence
 from binshift.training.tuning import COLLAR
 
-MOST_CONVERSATIONS = 160  # of a set; ten weights need no more
+MOST_CONVERSATIONS = 240  # of a set; ten weights need no more
 
 
 def main() -> None:
     args = script.parser(__doc__, "data", "model").parse_args()
-    model, rows, outcomes = load_model(args.model), [], []
+    model = load_model(args.model)
+    rows: list[tuple[Floats, Floats]] = []
     for folder in (args.data / "dev_conv", args.data / "conv_dev"):
         if not folder.is_dir():
             continue
@@ -28,16 +30,13 @@ def main() -> None:
             analysis = analyse(talk.recording, talk.model)
             if turns := find_turns(analysis, model, label_subsegments(analysis, model)):
                 spans = analysis.segmentation.subsegments
-                rows.append(turn_features(analysis.subsegments, spans, turns))
-                outcomes.append(right_and_wrong(talk.reference, turns, COLLAR))
+                rows += examples(analysis.subsegments, spans, turns, talk.reference, COLLAR)
     if not rows:
         print("no speech was found in dev conversations, so the bundled confidence will serve")
         return
-    features, seconds = np.vstack(rows), np.vstack(outcomes)
-    confidence = train_confidence(features, seconds)
-    write_confidence_model(args.model, confidence)
-    share = doubtful_share(confidence(features), seconds)
-    print(f"{len(seconds)} turns; the least confident tenth holds {share:.0%} of the confusion")
+    features, seconds = map(np.vstack, zip(*rows, strict=True))
+    write_confidence_model(args.model, train_confidence(features, seconds))
+    print(f"fitted the confidence to {len(features)} turns")
 
 
 if __name__ == "__main__":

@@ -1,18 +1,51 @@
 """Fits the turns' confidence to labelled conversations, and measures it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from binshift.core.arrays import Floats
+from binshift.core.arrays import Floats, Spans
 from binshift.diarization.confidence import ConfidenceModel
+from binshift.diarization.confidence_features import speaker_cosines, turn_features
+from binshift.diarization.subsegments import Subsegments
 from binshift.scoring.alignment import TICKS_PER_SECOND, align
 from binshift.scoring.der import map_speakers
 from binshift.turns import Turn
 
 _RIDGE = 30.0  # seconds of speech that the prior on the standardised weights is worth
+_MERGED_WEIGHT = 0.1  # of a conversation in which two speakers are merged on purpose
+
+
+def examples(
+    subsegments: Subsegments,
+    spans: Spans,
+    turns: Sequence[Turn],
+    reference: Sequence[Turn],
+    collar: float,
+) -> Iterator[tuple[Floats, Floats]]:
+    """The features and `right_and_wrong` of a conversation's turns, then with two speakers merged.
+
+    Merged speakers are the main error on unfamiliar voices, and too rare on those used for tuning.
+    """
+    yield turn_features(subsegments, spans, turns), right_and_wrong(reference, turns, collar)
+    if len(names := sorted({turn.speaker for turn in turns})) > 1:
+        pairs = np.triu_indices(len(names), 1)
+        closest = speaker_cosines(subsegments, spans, turns)[pairs].argmax()
+        merged = _merge(turns, names[pairs[0][closest]], names[pairs[1][closest]])
+        seconds = right_and_wrong(reference, merged, collar)
+        yield turn_features(subsegments, spans, merged), _MERGED_WEIGHT * seconds
+
+
+def _merge(turns: Sequence[Turn], first: str, second: str) -> list[Turn]:
+    joined: list[Turn] = []
+    for start, end, _ in sorted(turn for turn in turns if turn.speaker in (first, second)):
+        if joined and start <= joined[-1].end:
+            joined[-1] = Turn(joined[-1].start, max(joined[-1].end, end), first)
+        else:
+            joined.append(Turn(start, end, first))
+    return joined + [turn for turn in turns if turn.speaker not in (first, second)]
 
 
 def right_and_wrong(reference: Sequence[Turn], turns: Sequence[Turn], collar: float) -> Floats:

@@ -3,12 +3,12 @@ import pytest
 
 from binshift.core.arrays import unit
 from binshift.diarization.confidence import (
-    NUM_FEATURES,
     ConfidenceModel,
     read_confidence_model,
     turn_confidences,
     write_confidence_model,
 )
+from binshift.diarization.confidence_features import NUM_FEATURES
 from binshift.errors import BinshiftError
 from binshift.model import BUNDLED
 from binshift.scoring.der import score_recording
@@ -46,6 +46,12 @@ def test_a_speaker_split_off_another_is_doubtful():
     truth = [0, 1] * 20
     confidences = Embedded(truth).confidences(turns_of([2, 1] * 4 + truth[8:]))
     assert confidences[:8:2].max() < confidences[8:].min()
+
+
+def test_a_person_merged_into_another_is_doubtful():
+    truth = np.array([0, 1, 0, 1, 0, 1, 2, 1] * 5)
+    confidences = Embedded(truth).confidences(turns_of(truth % 2))
+    assert confidences[truth == 2].max() < min(0.8, confidences[truth != 2].min())
 
 
 @pytest.mark.parametrize(
