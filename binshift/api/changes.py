@@ -8,7 +8,7 @@ from binshift.change.binseg import detect_changes
 from binshift.change.classifier import read_classifier
 from binshift.change.features import binseg_features, change_times
 from binshift.change.online import OnlineDetector, detect_online
-from binshift.change.refine import THRESHOLDS, refined_tree
+from binshift.change.refine import THRESHOLDS, ChangeFrontEnd, refined_tree
 from binshift.change.statistics import STATISTICS
 from binshift.core.arrays import FRAME_RATE, Floats, Ints
 from binshift.errors import BinshiftError
@@ -40,9 +40,13 @@ def segment(
     if plain:
         changes = _run_binseg(mfcc, model, statistic or "ml", threshold, online)
     else:
-        tree = refined_tree(mfcc, model, read_classifier(model.folder))
+        tree = refined_tree(mfcc, change_front_end(model), read_classifier(model.folder))
         changes = tree.cut(model.settings.refine.threshold if log_odds is None else log_odds)
     return [round(time, 4) for time in change_times(changes).tolist()]
+
+
+def change_front_end(model: Model) -> ChangeFrontEnd:
+    return ChangeFrontEnd(model.detector, model.speaker_model, model.settings.mfcc)
 
 
 def _check_options(

@@ -1,49 +1,46 @@
-"""What speaks for or against a change between two stretches of speech."""
+"""The change classifier's features, for a boundary between two segments of speech."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from binshift.change.speech import CEPSTRA, Speech
 from binshift.clustering.scores import PldaScore
 from binshift.core.arrays import FRAME_RATE, Floats, Ints, Spans
-from binshift.embedding.speaker_model import SpeakerModel
+from binshift.embedding.backend import Backend
 from binshift.features.bandwidth import to_log_energies
-from binshift.recording import Recording
 
-if TYPE_CHECKING:
-    pass
-
-HEARD = 15 * FRAME_RATE  # the most of each side that is listened to
+HEARD = 15 * FRAME_RATE  # the most of each side that is compared
 _PRIOR = 3.0  # added to scatter matrices, which a few frames leave singular
 _NEAR = np.arange(-8, 8)
 _AROUND = np.arange(-150, 150, 5)
 
 
 class Side(NamedTuple):
-    """One stretch, or with a first axis, many."""
+    """One segment, or with a first axis, many."""
 
     length: Floats
-    voice: Floats  # in PLDA's space
+    embedding: Floats  # in PLDA's space
     moments: Floats  # of [1, the first cepstra]
     mean: Floats  # of all the cepstra
     variance: Floats
     quiet: Floats  # the mean of the quietest frames, which shows the microphone and the room
     loud: Floats
     spread: Floats  # the deviation of each filter's log energy
-    manner: Floats  # whether it is a voice at all: noise that passed as speech differs in these
+    manner: Floats  # statistics that tell speech from noise that the VAD let through
 
 
 class BoundaryFeatures:
-    """Measures boundaries in one Speech. Each stretch is embedded once."""
+    """Measures boundaries in one Speech. `embed` gives raw embeddings for spans of its rows."""
 
-    def __init__(self, speech: Speech, speaker_model: SpeakerModel) -> None:
-        self.speech, self._speaker_model = speech, speaker_model
+    def __init__(self, speech: Speech, embed: Callable[[Spans], Floats], backend: Backend) -> None:
+        self.speech, self._embed, self._backend = speech, embed, backend
         self._sides: dict[tuple[int, int], Side] = {}
         self._variety = _variety(speech.mfcc)
 
     def at(self, edges: Ints, chosen: Ints) -> Floats:
-        """A row of cues for each chosen edge, between the edges next to it."""
+        """A row of features for each chosen edge, between the edges next to it."""
         usual = np.full(len(chosen), edges[-1] / (len(edges) - 1))
         beyond = edges.take(chosen + 2, mode="clip") - edges.take(chosen - 2, mode="clip")
         pace = np.log(np.column_stack([usual, beyond]) / FRAME_RATE)
@@ -65,30 +62,28 @@ class BoundaryFeatures:
         left, right = np.arange(2 * len(positions)).reshape(2, -1)
         order = np.where(both.length[left] < both.length[right], [left, right], [right, left])
         short, long = (Side(*(part[rows] for part in both)) for rows in order)
-        cues = [
-            *_voice_cues(short.voice, long.voice, self._speaker_model.backend.plda.psi),
-            *_spectrum_cues(short, long),
-            *_channel_cues(short, long),
-            *self._boundary_cues(positions),
+        features = [
+            *_embedding_features(short.embedding, long.embedding, self._backend.plda.psi),
+            *_spectrum_features(short, long),
+            *_channel_features(short, long),
+            *self._boundary_features(positions),
             *(np.log(side.length / FRAME_RATE) for side in (short, long)),
             short.manner,
             long.manner,
             np.full(len(positions), self._variety),
         ]
-        return np.column_stack(cues)
+        return np.column_stack(features)
 
     def _describe_all(self, spans: Spans) -> Side:
         keys = [(start, end) for start, end in spans.tolist()]
         if new := sorted(set(keys) - self._sides.keys()):
-            raw = self._speaker_model.embedder.embed(Recording(self.speech.mfcc), np.array(new))
-            for (start, end), voice in zip(
-                new, self._speaker_model.backend.transform(raw), strict=True
-            ):
-                self._sides[start, end] = _describe(self.speech[start:end], voice)
+            raw = self._embed(np.array(new))
+            for (start, end), embedding in zip(new, self._backend.transform(raw), strict=True):
+                self._sides[start, end] = _describe(self.speech[start:end], embedding)
         return Side(*map(np.array, zip(*(self._sides[key] for key in keys), strict=True)))
 
-    def _boundary_cues(self, positions: Ints) -> list[np.ndarray]:
-        """The pause, the dips of the level and of the detector's belief, the spectrum's jump."""
+    def _boundary_features(self, positions: Ints) -> list[np.ndarray]:
+        """The pause, the dips of the level and of the VAD's probability, the spectrum's jump."""
         speech, last = self.speech, len(self.speech) - 1
         near, around = ((positions[:, None] + span).clip(0, last) for span in (_NEAR, _AROUND))
         dip = speech.mfcc[around, 0].max(axis=1) - speech.mfcc[near, 0].min(axis=1)
@@ -104,12 +99,12 @@ class BoundaryFeatures:
         ]
 
 
-def first_guess(cues: Floats) -> Floats:
-    """Rough log-odds from BinSeg's ratio alone, to prune by until a judge is trained."""
-    return 4 * (cues[:, 2] - 7.2)
+def first_guess(features: Floats) -> Floats:
+    """Rough log-odds from BinSeg's ratio alone, to prune by until a classifier is trained."""
+    return 4 * (features[:, 2] - 7.2)
 
 
-def _describe(speech: Speech, voice: Floats) -> Side:
+def _describe(speech: Speech, embedding: Floats) -> Side:
     mfcc, length = speech.mfcc, len(speech)
     rows = np.ones((length, 1 + CEPSTRA))
     rows[:, 1:] = mfcc[:, :CEPSTRA]
@@ -127,7 +122,7 @@ def _describe(speech: Speech, voice: Floats) -> Side:
     )
     return Side(
         np.array(length),
-        voice,
+        embedding,
         rows.T @ rows,
         mean,
         variance,
@@ -138,13 +133,13 @@ def _describe(speech: Speech, voice: Floats) -> Side:
     )
 
 
-def _voice_cues(x: Floats, y: Floats, psi: Floats) -> list[Floats]:
+def _embedding_features(x: Floats, y: Floats, psi: Floats) -> list[Floats]:
     score, weights = PldaScore(psi), psi / (1 + psi)
     cosine = (x * y) @ weights / np.sqrt((x * x) @ weights * ((y * y) @ weights) + 1e-12)
     return [(score.left(x) * score.right(y)).sum(axis=1), cosine]
 
 
-def _spectrum_cues(a: Side, b: Side) -> list[Floats]:
+def _spectrum_features(a: Side, b: Side) -> list[Floats]:
     """BinSeg's ratio R; and for all the cepstra, its parts due to variances and to means."""
     ratio = _cost(a.moments + b.moments) - _cost(a.moments) - _cost(b.moments)
     n, m = a.length[:, None], b.length[:, None]
@@ -156,7 +151,7 @@ def _spectrum_cues(a: Side, b: Side) -> list[Floats]:
     return [*(np.log(distance.clip(1)) for distance in distances), shift[:, 0], abs(shift[:, 0])]
 
 
-def _channel_cues(a: Side, b: Side) -> list[Floats]:
+def _channel_features(a: Side, b: Side) -> list[Floats]:
     """How far the quiet and the loud frames differ in level, envelope and detail."""
     parts = (slice(1), slice(1, CEPSTRA), slice(CEPSTRA, None))
     differences = [
@@ -176,7 +171,7 @@ def _cost(moments: Floats) -> Floats:
 
 
 def _variety(mfcc: Floats) -> float:
-    """How much seconds differ here: much with a microphone for each speaker, little with one."""
+    """log(variance between seconds / variance within them): high with a microphone each."""
     count = max(len(mfcc) // FRAME_RATE, 1)
     seconds = mfcc[: count * FRAME_RATE, 1:CEPSTRA].reshape(count, -1, CEPSTRA - 1)[:, ::4]
     between, within = seconds.mean(axis=1).var(axis=0), seconds.var(axis=1).mean(axis=0)

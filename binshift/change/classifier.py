@@ -1,4 +1,4 @@
-"""A small network that weighs a boundary's cues into the log-odds of a speaker change."""
+"""The change classifier: a small network from a boundary's features to the log-odds of a change."""
 
 from __future__ import annotations
 
@@ -21,10 +21,10 @@ class ChangeClassifier:
     scale: Floats
     layers: list[Floats]
 
-    def __call__(self, cues: Floats) -> Floats:
-        if cues.shape[1] != len(self.centre):
+    def __call__(self, features: Floats) -> Floats:
+        if features.shape[1] != len(self.centre):
             raise BinshiftError(f"the model's {FILE_NAME} is from another version of binshift")
-        standard = ((cues - self.centre) / self.scale).clip(-5, 5)  # it never guesses far afield
+        standard = ((features - self.centre) / self.scale).clip(-5, 5)  # no extrapolation
         return network.logits(self.layers, standard)[:, 0]
 
 
@@ -36,7 +36,7 @@ def read_classifier(folder: Path) -> ChangeClassifier:
     return ChangeClassifier(parts[0], parts[1], parts[2:])
 
 
-def write_classifier(folder: Path, judge: ChangeClassifier) -> None:
+def write_classifier(folder: Path, classifier: ChangeClassifier) -> None:
     names = ("centre", "scale", "hidden", "output")
-    parts = (judge.centre, judge.scale, *judge.layers)
+    parts = (classifier.centre, classifier.scale, *classifier.layers)
     write_ark(folder / FILE_NAME, dict(zip(names, parts, strict=True)))

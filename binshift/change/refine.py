@@ -1,74 +1,83 @@
 """The refined detector: BinSeg proposes far too many changes, and the speaker models prune them.
 
-The weakest boundaries go first. Each removal gives its neighbours a longer stretch to compare, so
+The weakest boundaries go first. Each removal gives its neighbours a longer segment to compare, so
 the hard decisions come last and see the most speech.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from binshift.activity.detectors import Vad
 from binshift.change.binseg import WINDOW
 from binshift.change.boundary_features import BoundaryFeatures
 from binshift.change.classifier import ChangeClassifier
 from binshift.change.scan import best_split
-from binshift.change.speech import SHORTEST_PIECE, Speech, find_speech, propose
+from binshift.change.speech import SHORTEST_SEGMENT, Speech, find_speech, propose
 from binshift.change.tree import NODE, GainTree
 from binshift.change.windows import in_windows
 from binshift.core.arrays import FRAME_RATE, Floats, Ints
+from binshift.embedding.speaker_model import SpeakerModels
 from binshift.features.bandwidth import is_narrow
-
-if TYPE_CHECKING:
-    from binshift.model import Model
+from binshift.features.mfcc import MfccSettings
+from binshift.recording import Recording
 
 THRESHOLDS = [step / 4 for step in range(-8, 13)]  # the log-odds that a tree can be cut at
-_BARS = (-5.0, -4.0, -3.0, *THRESHOLDS)
+_STEPS = (-5.0, -4.0, -3.0, *THRESHOLDS)
 _CONTEXT = 3 * FRAME_RATE  # to each side, for placing a change
 _PLACING_CEPSTRA = 25
 _REACH = 30
 
-# The edges of all the stretches, and the numbers of some -> the log-odds that each is a change
+# The edges of all the segments, and the numbers of some -> the log-odds that each is a change
 Weigh = Callable[[Ints, Ints], Floats]
 
 
-def refined_tree(mfcc: Floats, model: Model, judge: ChangeClassifier) -> GainTree:
+@dataclass(frozen=True, eq=False)
+class ChangeFrontEnd:
+    """The parts of a model that the change classifier's features come from."""
+
+    vad: Vad
+    speaker_models: SpeakerModels
+    mfcc: MfccSettings
+
+    def features(self, mfcc: Floats) -> BoundaryFeatures | None:
+        """None if there is too little speech for a change."""
+        speech = find_speech(mfcc, self.vad)
+        if len(speech) < SHORTEST_SEGMENT:
+            return None
+        speaker_model = self.speaker_models(is_narrow(speech.mfcc[::10], self.mfcc))
+        embed = partial(speaker_model.embedder.embed, Recording(speech.mfcc))
+        return BoundaryFeatures(speech, embed, speaker_model.backend)
+
+
+def refined_tree(mfcc: Floats, front: ChangeFrontEnd, classifier: ChangeClassifier) -> GainTree:
     """A tree like BinSeg's, whose gains are log-odds."""
 
     def find_nodes(start: int, end: int) -> np.ndarray:
-        cues = listen(mfcc[start:end], model)
-        if cues is None:
+        features = front.features(mfcc[start:end])
+        if features is None:
             return np.empty(0, NODE)
-        nodes = prune(cues.speech, lambda edges, chosen: judge(cues.at(edges, chosen)))
-        return _place(nodes[nodes["path_gain"] > THRESHOLDS[0]], cues.speech, mfcc[start:end])
+        speech = features.speech
+        nodes = prune(speech, lambda edges, chosen: classifier(features.at(edges, chosen)))
+        return _place(nodes[nodes["path_gain"] > THRESHOLDS[0]], speech, mfcc[start:end])
 
-    return GainTree(in_windows(find_nodes, len(mfcc), WINDOW, SHORTEST_PIECE), THRESHOLDS[0])
-
-
-def listen(mfcc: Floats, model: Model) -> BoundaryFeatures | None:
-    """None if there is too little speech for a change."""
-    speech = find_speech(mfcc, model.detector)
-    if len(speech) < SHORTEST_PIECE:
-        return None
-    return BoundaryFeatures(
-        speech, model.speaker_model(is_narrow(speech.mfcc[::10], model.settings.mfcc))
-    )
+    return GainTree(in_windows(find_nodes, len(mfcc), WINDOW, SHORTEST_SEGMENT), THRESHOLDS[0])
 
 
 def prune(speech: Speech, weigh: Weigh) -> np.ndarray:
-    """Raise a bar step by step, and remove what falls under it. A node's gain is that bar."""
+    """Raise a threshold in steps, and remove what falls under it. That is a node's gain."""
     edges = np.array([0, *propose(speech), len(speech)])
     odds = np.full(len(edges), np.inf)  # the two ends stay
     stale = np.arange(1, len(edges) - 1)
     nodes: list[tuple] = []
-    for bar in _BARS:
+    for threshold in _STEPS:
         while True:
             if len(stale):
                 odds[stale] = weigh(edges, stale)
-            weakest = (odds < bar) & (odds <= np.roll(odds, 1)) & (odds < np.roll(odds, -1))
-            nodes += _nodes(edges, np.flatnonzero(weakest), bar)
+            weakest = (odds < threshold) & (odds <= np.roll(odds, 1)) & (odds < np.roll(odds, -1))
+            nodes += _nodes(edges, np.flatnonzero(weakest), threshold)
             beside = (np.roll(weakest, 1) | np.roll(weakest, -1))[~weakest]
             edges, odds, stale = edges[~weakest], odds[~weakest], 1 + np.flatnonzero(beside[1:-1])
             if not weakest.any():

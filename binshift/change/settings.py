@@ -1,11 +1,11 @@
-"""The thresholds of the paper's algorithms."""
+"""The thresholds of the change detectors."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class ChangeSettings:
-    """K for each statistic. The defaults are the paper's; the recipe tunes its own."""
+    """K for each statistic. The defaults are from Zdansky (2006); the recipe tunes its own."""
 
     ml: float = 72.5
     i1: float = 570.0
@@ -39,10 +39,10 @@ class SweepSettings:
 
 @dataclass(frozen=True)
 class RefineSettings:
-    threshold: float = 0.0  # the judge's log-odds above which a change stays
+    threshold: float = 0.0  # the change classifier's log-odds above which a change stays
 
 
 @dataclass(frozen=True)
 class StreamSettings:
-    threshold: float = 0.0  # the judge's log-odds above which a change is announced
-    same_speaker: float = 0.0  # the PLDA score above which a turn gets a known speaker's label
+    change_threshold: float = 1.5  # the classifier's log-odds at which it alone announces a change
+    switch_cost: float = 0.3  # seconds of another label that make up for each unit less

@@ -11,7 +11,7 @@ from binshift.change.binseg import detect_changes
 from binshift.change.statistics import maximum_likelihood
 from binshift.core.arrays import FRAME_RATE, Floats, Ints
 
-SHORTEST_PIECE = 40  # frames
+SHORTEST_SEGMENT = 40  # frames
 CEPSTRA = 13  # from c0: on speech alone the level helps
 _LOW_THRESHOLD = 60.0  # about a proposal a second; more cost time and find no more
 _WINDOW = 60 * FRAME_RATE
@@ -45,17 +45,17 @@ class Speech:
         return self.frames[positions] - self.pauses(positions) // 2
 
 
-def find_speech(mfcc: Floats, detector: Vad, first_frame: int = 0) -> Speech:
-    probabilities = detector.probabilities(mfcc)
-    frames = np.flatnonzero(decide(probabilities, detector.settings))
-    return Speech(first_frame + frames, mfcc[frames], probabilities[frames])
+def find_speech(mfcc: Floats, vad: Vad) -> Speech:
+    probabilities = vad.probabilities(mfcc)
+    frames = np.flatnonzero(decide(probabilities, vad.settings))
+    return Speech(frames, mfcc[frames], probabilities[frames])
 
 
 def propose(speech: Speech) -> Ints:
     """Every pause, and BinSeg's splits at a low threshold where they aren't beside a pause."""
     pauses = 1 + np.flatnonzero(np.diff(speech.frames) > 1)
     splits = detect_changes(
-        speech.mfcc[:, :CEPSTRA], maximum_likelihood, _LOW_THRESHOLD, SHORTEST_PIECE, _WINDOW
+        speech.mfcc[:, :CEPSTRA], maximum_likelihood, _LOW_THRESHOLD, SHORTEST_SEGMENT, _WINDOW
     )
-    before, after = (pauses.searchsorted(splits + side * SHORTEST_PIECE // 2) for side in (-1, 1))
+    before, after = (pauses.searchsorted(splits + side * SHORTEST_SEGMENT // 2) for side in (-1, 1))
     return np.union1d(pauses, splits[before == after])

@@ -105,13 +105,14 @@ def _read_references(reference: Path, audio: list[str]) -> dict[str, Floats]:
 def _trees(
     path: str, channel: int | None, model: Model, classifier: ChangeClassifier
 ) -> dict[str, GainTree]:
+    from binshift.api.changes import change_front_end
     from binshift.change.binseg import build_tree
     from binshift.change.features import binseg_features
     from binshift.change.refine import refined_tree
     from binshift.loading import load_recording
 
     mfcc = load_recording(path, model, channel).mfcc
-    trees = {"refined": refined_tree(mfcc, model, classifier)}
+    trees = {"refined": refined_tree(mfcc, change_front_end(model), classifier)}
     for name, statistic in STATISTICS.items():
         lowest = min(_RANGES.thresholds(name)[0], model.settings.change.threshold(name))
         trees[name] = build_tree(binseg_features(mfcc), statistic, lowest)

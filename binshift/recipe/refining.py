@@ -1,26 +1,19 @@
 """What the scripts of the refined detector and the stream share."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from binshift.change.classifier import ChangeClassifier
-from binshift.change.online import Decision
-from binshift.core.arrays import FRAME_RATE, Floats, Ints, span_mask
+from binshift.core.arrays import FRAME_RATE, Floats, span_mask
 from binshift.formats.rttm import read_rttm
-from binshift.model import Model
 from binshift.recipe.changes import need, read_features
 from binshift.scoring.changes import speaker_changes
-from binshift.streaming.labels import Change, Labeller
-from binshift.streaming.tracker import Spoken, TurnTracker
 from binshift.training.detector import DetectorTraining
-from binshift.turns import Turn, Turns
-
-COLLAR = 0.25
+from binshift.turns import Turns
 
 
 @dataclass(frozen=True)
@@ -37,13 +30,14 @@ class Portion:
 
 @dataclass(frozen=True)
 class RefiningSettings:
-    judge: DetectorTraining
+    classifier: DetectorTraining
     train: Portion
     monologues: int
+    live_share: float
     tune: Portion
     tune_stream: Portion
-    stream_thresholds: tuple[float, ...]
-    same_speaker: tuple[float, ...]
+    stream_moves: tuple[str, ...]
+    stream_records: int
 
 
 class Labelled(NamedTuple):
@@ -56,7 +50,7 @@ class Labelled(NamedTuple):
         return speaker_changes(self.turns)
 
 
-def read_labelled(folder: Path, names: Sequence[str]) -> Iterator[Labelled]:
+def read_labelled(folder: Path, names: Iterable[str]) -> Iterator[Labelled]:
     features, turns = read_features(folder), read_rttm(need(folder / "rttm", stage=1))
     return (Labelled(name, features[name], turns.get(name, Turns())) for name in names)
 
@@ -69,23 +63,17 @@ def monologues(record: Labelled, count: int) -> Iterator[Labelled]:
         yield Labelled(speaker, record.mfcc[spoken], Turns())
 
 
-def dev_names(folder: Path, count: int, for_training: bool) -> list[str]:
+def _half(folder: Path, count: int, for_training: bool) -> list[str]:
     """Training takes from the even recordings and tuning from the odd, spread over the list."""
     names = list(read_features(folder))
     half = names[not for_training :: 2] or names
     return [half[n] for n in np.linspace(0, len(half) - 1, min(count, len(half))).astype(int)]
 
 
-def track(
-    mfcc: Floats, model: Model, judge: ChangeClassifier, threshold: float
-) -> list[Decision | Spoken]:
-    tracker = TurnTracker(model, judge, threshold)
-    return tracker.push(mfcc) + tracker.finish()
-
-
-def label(tracked: list[Decision | Spoken], same_speaker: float) -> tuple[Ints, list[Turn]]:
-    """What `binshift stream` gives: changes (a row each: frame, frame decided) and turns."""
-    events = Labeller(same_speaker).push(tracked)
-    changes = np.array([event for event in events if isinstance(event, Change)]).reshape(-1, 2)
-    turns = [event for event in events if isinstance(event, Turn)]
-    return (changes * FRAME_RATE).round().astype(int), turns
+def dev_recordings(data: Path, portion: Portion, for_training: bool) -> list[tuple[str, Labelled]]:
+    """Each with the name of its set."""
+    return [
+        (data_set, recording)
+        for data_set, count in portion.by_set.items()
+        for recording in read_labelled(data / data_set, _half(data / data_set, count, for_training))
+    ]

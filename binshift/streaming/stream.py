@@ -5,14 +5,21 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
+from binshift.api.diarization import speaker_count
+from binshift.api.enrolment import Folder, open_known
 from binshift.api.models import ModelChoice, open_change_model
 from binshift.change.classifier import read_classifier
 from binshift.core.arrays import Floats
 from binshift.errors import BinshiftError
 from binshift.features.mfcc import MfccStream
 from binshift.formats.audio import convert_blocks
-from binshift.streaming.labels import Event, Labeller
-from binshift.streaming.tracker import TurnTracker
+from binshift.speakers.known import KnownSpeakers, stranger_names
+from binshift.streaming.changes import LiveChanges
+from binshift.streaming.clustering import OnlineClusterer
+from binshift.streaming.events import Event, Speaker
+from binshift.streaming.pace import LATENCY, Pace
+from binshift.streaming.tracker import Tracker
+from binshift.streaming.turns import TurnMaker
 
 _BATCHES_A_SECOND = 7  # smaller chunks wait, since each pass through the stages has a fixed cost
 _LOUDEST = 1e12  # more would overflow the spectrum
@@ -26,14 +33,29 @@ class Stream:
     ...     for event in stream.push(chunk):  # a Change or a Turn
     ...         print(event)
     >>> stream.finish()
+
+    With `speaker_events`, a provisional `Speaker` comes about `latency` seconds into each turn.
     """
 
-    def __init__(self, sample_rate: int, *, model: ModelChoice = None) -> None:
+    def __init__(
+        self,
+        sample_rate: int,
+        *,
+        speaker_events: bool = False,
+        latency: float = LATENCY,
+        num_speakers: int | None = None,
+        max_speakers: int | None = None,
+        known: Folder | KnownSpeakers | None = None,
+        model: ModelChoice = None,
+    ) -> None:
+        pace, count = Pace.of(latency), speaker_count(num_speakers, None, max_speakers)
         model = open_change_model(model)
-        settings = model.settings.stream
+        people = open_known(model, known=known)
+        changes = LiveChanges(read_classifier(model.folder))
         self._mfcc = MfccStream(model.settings.mfcc)
-        self._tracker = TurnTracker(model, read_classifier(model.folder), settings.threshold)
-        self._labeller = Labeller(settings.same_speaker)
+        self._tracker = Tracker(model, pace, changes, OnlineClusterer(model, count), people)
+        self._turns = TurnMaker(model.settings.stream, pace, stranger_names(people.names))
+        self._speaker_events = speaker_events
         self._rate, self._finished = sample_rate, False
         self._waiting: list[Floats] = []
         self._num_waiting = 0
@@ -58,10 +80,12 @@ class Stream:
         self._finished = True
         for tail in self._resampled:
             events += self._follow(tail)
-        return events + self._labeller.push(self._tracker.finish())
+        return events + self._follow(np.empty(0, np.float32), last=True)
 
-    def _follow(self, samples: Floats) -> list[Event]:
-        return self._labeller.push(self._tracker.push(self._mfcc.push(samples)))
+    def _follow(self, samples: Floats, last: bool = False) -> list[Event]:
+        ticks = self._tracker.push(self._mfcc.push(samples), last)
+        events = [event for tick in ticks for event in self._turns.push(tick)]
+        return [one for one in events if self._speaker_events or not isinstance(one, Speaker)]
 
     def _batches(self) -> Iterator[Floats]:
         while not self._finished:

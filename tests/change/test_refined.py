@@ -42,7 +42,7 @@ def test_every_pause_is_proposed_and_its_change_lies_midway():
     assert speech.change_frames(propose(speech)).tolist() == [125, 275, 425]
 
 
-def test_a_boundary_is_judged_again_when_its_neighbour_goes():
+def test_a_boundary_is_classified_again_when_its_neighbour_goes():
     def weigh(edges, chosen):  # only 500 is a change, and it shows once both sides are whole
         both = edges[chosen + 1] - edges[chosen - 1]
         return np.where(edges[chosen] == 500, np.where(both == 900, 1.1, -3), -6)
@@ -52,12 +52,12 @@ def test_a_boundary_is_judged_again_when_its_neighbour_goes():
     assert nodes[nodes["path_gain"] > -2].tolist() == [(500, 0, 900, 1.25, 1.25)]
 
 
-def test_the_judge_learns_and_survives_its_file(tmp_path):
-    cues = np.random.default_rng(0).normal(50, 10, (4000, 3)).astype(np.float32)
-    truth = (cues[:, 0] > 50) ^ (cues[:, 1] > 50)
+def test_the_classifier_learns_and_survives_its_file(tmp_path):
+    features = np.random.default_rng(0).normal(50, 10, (4000, 3)).astype(np.float32)
+    truth = (features[:, 0] > 50) ^ (features[:, 1] > 50)
     settings = DetectorTraining(24, 0, 200, 0.02, 0.03)
-    write_classifier(tmp_path, train_classifier(cues, truth.astype(np.float32), settings))
-    assert np.mean((read_classifier(tmp_path)(cues) > 0) == truth) > 0.9
+    write_classifier(tmp_path, train_classifier(features, truth.astype(np.float32), settings))
+    assert np.mean((read_classifier(tmp_path)(features) > 0) == truth) > 0.9
 
 
 @pytest.mark.parametrize("pause", [0, 5])
