@@ -10,9 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from binshift.api.enrolment import CALIBRATION
 from binshift.core.seeding import generator
-from binshift.formats.archive import ScpTable, write_ark
+from binshift.formats.archive import ScpTable
 from binshift.formats.datadir import read_datadir, read_utterance
 from binshift.loading import load_recording
 from binshift.model import Model, load_model
@@ -20,6 +19,7 @@ from binshift.recipe import script
 from binshift.recipe.conversations import conversations
 from binshift.recipe.sets import MOODS
 from binshift.recording import Recording
+from binshift.speakers.calibration import write_calibration
 from binshift.speakers.embeddings import concatenate, embed_spans
 from binshift.speakers.profiles import embed_voice, speaker_subsegments
 from binshift.speakers.verification import TrialFeatures
@@ -67,12 +67,10 @@ def main() -> None:
     trials = list(draw_trials(sessions, samples, ROUNDS, rng))
     if (args.data / MOODS / "wav.scp").exists():
         moods = clip_session(args.data / MOODS, model, rng)
-        trials += [same_conditions(moods, rng) for _ in range(len(sessions))]
-    weights = fit_calibration(trials, model.speaker_model)
-    write_ark(
-        args.model / CALIBRATION, dict(zip(TrialFeatures._fields, weights[:, None], strict=True))
-    )
-    for name, weight in zip(TrialFeatures._fields, weights, strict=True):
+        trials += [same_conditions(moods, rng) for _ in range(2 * len(sessions))]
+    calibration = fit_calibration([*sessions, *samples], trials, model.speaker_model)
+    write_calibration(args.model, calibration)
+    for name, weight in zip(TrialFeatures._fields, calibration.weights, strict=True):
         print(f"{name} {weight:.2f}")
 
 

@@ -10,20 +10,17 @@ from zipfile import BadZipFile
 import numpy as np
 
 import binshift
-from binshift.core.arrays import Floats
 from binshift.core.threads import map_threads
-from binshift.embedding.storage import read_entries
 from binshift.errors import BinshiftError
 from binshift.formats.atomic import atomic_path
 from binshift.formats.voices import list_voices
 from binshift.loading import load_recording
 from binshift.model import BUNDLED, Model
+from binshift.speakers.calibration import CALIBRATION, read_calibration
 from binshift.speakers.embeddings import BandEmbeddings, concatenate
 from binshift.speakers.known import KnownSpeakers
 from binshift.speakers.profiles import embed_voice
-from binshift.speakers.verification import TrialFeatures
-
-CALIBRATION = "calibration.ark"
+from binshift.speakers.verification import Verifier
 
 Folder = str | os.PathLike[str]
 Clips = dict[str, BandEmbeddings]  # by the digest of the file; without a row if it has no speech
@@ -52,15 +49,18 @@ def open_known(
     embeddings = concatenate([own.mean() for own in rows])
     contents = repr([(name, *clips) for name, clips in people.items()])
     fingerprint = hashlib.sha256(contents.encode()).hexdigest()
-    weights = read_calibration(model)
-    return KnownSpeakers(list(people), embeddings, model.speaker_model, weights, fingerprint)
+    return KnownSpeakers(list(people), embeddings, _open_verifier(model), fingerprint)
 
 
-def read_calibration(model: Model) -> Floats:
-    """A model without its own gets the bundled one's: it weighs cosines, which have one scale."""
-    path = model.folder / CALIBRATION
-    entries = read_entries(path if path.exists() else BUNDLED / CALIBRATION, *TrialFeatures._fields)
-    return np.concatenate(entries)
+def _open_verifier(model: Model) -> Verifier:
+    """Embeddings that no calibration was fitted for get the bundled one's weights without WCCN.
+
+    Those weigh plain cosines, which have one scale in every model.
+    """
+    wide, narrow = (model.speaker_model(band).backend for band in (False, True))
+    if model.needs_samples or not (model.folder / CALIBRATION).exists():
+        return Verifier(wide, narrow, read_calibration(BUNDLED).plain_weights)
+    return read_calibration(model.folder).verifier(wide, narrow)
 
 
 def _list_folders(known: Folder | None, saved: Folder | None) -> dict[Path, list[tuple[str, Path]]]:

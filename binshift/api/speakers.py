@@ -27,7 +27,6 @@ from binshift.speakers.known import KnownSpeakers as KnownSpeakers
 from binshift.speakers.linking import link
 from binshift.speakers.profiles import SpeakerEmbeddings as SpeakerEmbeddings
 from binshift.speakers.profiles import embed_speakers, embed_voice, longest
-from binshift.speakers.verification import speaker_set
 from binshift.turns import Turns
 
 MAX_LINKED = 20_000  # speakers in all the recordings; every pair's score is held in memory
@@ -149,8 +148,8 @@ def link_speakers(
         return [{} for _ in recordings]
     numbers = {name: number for number, name in enumerate(known.names)}
     people = np.array([numbers.get(speaker, STRANGER) for speaker in speakers])
-    sets = [speaker_set(one.embeddings, model.speaker_model) for one in recordings if one.speakers]
-    labels = link(sets, people, known.calibration).tolist()
+    sets = [known.verifier.speaker_set(one.embeddings) for one in recordings if one.speakers]
+    labels = link(sets, people, known.verifier).tolist()
     names = {label: name for label, name in zip(labels, speakers, strict=True) if name in numbers}
     linked = iter(name_all(labels, names, known.names))
     return [{speaker: next(linked) for speaker in one.speakers} for one in recordings]

@@ -9,12 +9,12 @@ from itertools import count
 import numpy as np
 
 from binshift.clustering.labels import renumber
-from binshift.core.arrays import Floats, Ints
-from binshift.embedding.speaker_model import SpeakerModels
+from binshift.core.arrays import Floats, Ints, Mask, unit
 from binshift.speakers.embeddings import BandEmbeddings
-from binshift.speakers.verification import THRESHOLD, SpeakerSet, log_odds, speaker_set
+from binshift.speakers.verification import THRESHOLD, SpeakerSet, Verifier
 
 STRANGER = -1
+_REFINEMENTS = 3
 _SHORTEST_PART = 3.0  # seconds, of a cluster that is split
 
 Describe = Callable[[Ints], BandEmbeddings]  # from the items' labels to a row for each cluster
@@ -24,8 +24,7 @@ Describe = Callable[[Ints], BandEmbeddings]  # from the items' labels to a row f
 class KnownSpeakers:
     names: list[str]
     embeddings: BandEmbeddings  # a row for each name
-    models: SpeakerModels
-    calibration: Floats  # the weights of `verification.log_odds`
+    verifier: Verifier
     fingerprint: str = ""  # changes with the samples and their names
 
     def __len__(self) -> int:
@@ -33,22 +32,22 @@ class KnownSpeakers:
 
     @cached_property
     def _people(self) -> SpeakerSet:
-        return speaker_set(self.embeddings, self.models)
+        return self.verifier.speaker_set(self.embeddings)
 
     def log_odds(self, clusters: BandEmbeddings) -> Floats:
         """(clusters, people), for the clusters of one recording or pool."""
-        return log_odds(speaker_set(clusters, self.models), self._people, self.calibration)
+        return self.verifier.log_odds(self.verifier.speaker_set(clusters), self._people)
 
     def scores(self, raw: Floats, seconds: Floats, narrow: bool) -> Floats:
         """`log_odds` for clusters that are embedded in one band only."""
         usable = narrow | ~self.embeddings.is_narrow
         odds = np.full((len(raw), len(self)), -np.inf)
         if len(raw) and usable.any():
-            unused = np.zeros((len(raw), len(self.models(not narrow).backend.mean)), np.float32)
+            unused = np.zeros((len(raw), len(self.verifier.backend(not narrow).mean)))
             wide, low = (unused, raw) if narrow else (raw, unused)
             clusters = BandEmbeddings(wide, low, np.full(len(raw), narrow), np.asarray(seconds))
             people = SpeakerSet._make(column[usable] for column in self._people)
-            odds[:, usable] = log_odds(speaker_set(clusters, self.models), people, self.calibration)
+            odds[:, usable] = self.verifier.log_odds(self.verifier.speaker_set(clusters), people)
         return odds
 
     def identify(self, raw: Floats, seconds: Floats, narrow: bool) -> Ints:
@@ -115,16 +114,14 @@ def _split_clusters(known: KnownSpeakers, items: Items, labels: Ints) -> Ints:
     """
     if len(known) < 2:
         return labels
-    backend = known.models(items.narrow).backend
+    backend = known.verifier.backend(items.narrow)
     people = backend.normalise(known.embeddings.narrow if items.narrow else known.embeddings.wide)
     clusters = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
     proposed = labels.copy()
     cut: list[int] = []
     for cluster, rows in enumerate(clusters):
-        cosines, seconds = backend.normalise(items.raw[rows]) @ people.T, items.seconds[rows]
-        first = (seconds @ cosines).argmax()
-        second = (seconds @ (cosines - cosines[:, [first]]).clip(0)).argmax()
-        moved = cosines[:, second] > cosines[:, first]
+        seconds = items.seconds[rows]
+        moved = _second_person(backend.normalise(items.raw[rows]), seconds, people)
         if min(seconds[moved].sum(), seconds[~moved].sum()) >= _SHORTEST_PART:
             proposed[rows[moved]] = len(clusters) + len(cut)
             cut.append(cluster)
@@ -135,3 +132,14 @@ def _split_clusters(known: KnownSpeakers, items: Items, labels: Ints) -> Ints:
     chosen = odds[parts].argmax(axis=-1)
     stands = ((odds[parts, chosen] > THRESHOLD) & (odds[parts, chosen[::-1]] < 0)).all(axis=0)
     return renumber(np.where(np.isin(proposed, parts[1, stands]), proposed, labels))
+
+
+def _second_person(vectors: Floats, seconds: Floats, people: Floats) -> Mask:
+    """2-means, from the person nearest the items and the one who adds most to their cosines."""
+    cosines = vectors @ people.T
+    first = (seconds @ cosines).argmax()
+    second = (seconds @ (cosines - cosines[:, [first]]).clip(0)).argmax()
+    moved = cosines[:, second] > cosines[:, first]
+    for _ in range(_REFINEMENTS):
+        moved = vectors @ (unit(seconds * moved @ vectors) - unit(seconds * ~moved @ vectors)) > 0
+    return moved

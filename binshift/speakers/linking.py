@@ -11,15 +11,15 @@ from binshift.clustering.labels import mean_by_label, renumber
 from binshift.clustering.linkages import Candidates
 from binshift.core.arrays import Floats, Ints
 from binshift.speakers.known import STRANGER
-from binshift.speakers.verification import THRESHOLD, SpeakerSet, log_odds
+from binshift.speakers.verification import THRESHOLD, SpeakerSet, Verifier
 
 
-def link(recordings: Sequence[SpeakerSet], people: Ints, calibration: Floats) -> Ints:
+def link(recordings: Sequence[SpeakerSet], people: Ints, verifier: Verifier) -> Ints:
     """A label from 0 for each speaker of each recording. No two of one recording get the same.
 
     `people` has a number for each speaker who is identified already, and STRANGER for the others.
     """
-    odds = pair_log_odds(recordings, calibration)
+    odds = pair_log_odds(recordings, verifier)
     named = np.flatnonzero(people != STRANGER)
     odds[np.ix_(named, named)] = -np.inf
     labels = renumber(np.where(people == STRANGER, -1 - np.arange(len(people)), people))
@@ -28,7 +28,7 @@ def link(recordings: Sequence[SpeakerSet], people: Ints, calibration: Floats) ->
     return ahc(_AverageOdds(odds), labels, threshold).cut()
 
 
-def pair_log_odds(recordings: Sequence[SpeakerSet], calibration: Floats) -> Floats:
+def pair_log_odds(recordings: Sequence[SpeakerSet], verifier: Verifier) -> Floats:
     """(speakers, speakers), minus infinity within a recording.
 
     A pair's score depends on its two recordings alone, so adding another never changes it.
@@ -42,7 +42,7 @@ def pair_log_odds(recordings: Sequence[SpeakerSet], calibration: Floats) -> Floa
         for number, recording in enumerate(recordings[: alike[-1]]):
             later = slice(np.searchsorted(alike, number, "right"), None)
             others = SpeakerSet._make(column[later] for column in stacked)
-            block = log_odds(recording, others, calibration).transpose(1, 0, 2)
+            block = verifier.log_odds(recording, others).transpose(1, 0, 2)
             rows = slice(firsts[number], firsts[number] + sizes[number])
             columns = (firsts[alike[later], None] + np.arange(size)).ravel()
             odds[rows, columns] = block.reshape(sizes[number], -1)

@@ -1,23 +1,24 @@
 """Speaker verification between two sets of speakers: the log-odds that a pair is one person.
 
-The score of a pair is the cosine in the band that both have. One room, one microphone or an
-unfamiliar language raises every cosine, so no fixed threshold holds. As in adaptive score
-normalisation (Matějka et al., 2017), a pair is therefore judged against a cohort. Here that is the
-other speakers of the two sets, who share the pair's conditions as no stored cohort could. Logistic
-regression weighs the cosine against the cohort's:
+The score of a pair is the cosine, after WCCN, in the band that both have. One room, one microphone
+or an unfamiliar language raises every cosine, so no fixed threshold holds. As in adaptive score
+normalisation, a pair is therefore judged against a cohort. Here that is the other speakers of the
+two sets, who share the pair's conditions as no stored cohort could. Logistic regression weighs the
+pair's cosine against the cohort's:
 
     log-odds(a, b) = weights · trial_features(a, b)
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from binshift.core.arrays import Floats, Mask
-from binshift.embedding.speaker_model import SpeakerModels
+from binshift.embedding.backend import Backend
 from binshift.speakers.embeddings import BandEmbeddings
 
-THRESHOLD = float(np.log(3))  # log-odds: a wrong name or link costs as much as three missed ones
+THRESHOLD = float(np.log(5))  # log-odds: a wrong name or link costs as much as five missed ones
 
 
 class SpeakerSet(NamedTuple):
@@ -46,19 +47,27 @@ class TrialFeatures(NamedTuple):
     two_bands: Floats  # only one is narrow-band, so they share no channel
 
 
-def speaker_set(speakers: BandEmbeddings, models: SpeakerModels) -> SpeakerSet:
-    wide = models(False).backend.normalise(speakers.wide).astype(np.float32)
-    narrow = models(True).backend.normalise(speakers.narrow).astype(np.float32)
-    calls = speakers.is_narrow
-    in_either_band = wide @ wide[~calls].sum(axis=0) + narrow @ narrow[calls].sum(axis=0)
-    totals = np.where(calls, narrow @ narrow.sum(axis=0), in_either_band)
-    return SpeakerSet(wide, narrow, calls, speakers.seconds, (totals - 1) / max(len(calls) - 1, 1))
+@dataclass(frozen=True, eq=False)
+class Verifier:
+    wide: Backend
+    narrow: Backend
+    weights: Floats  # one for each of TrialFeatures
 
+    def backend(self, narrow: bool) -> Backend:
+        return self.narrow if narrow else self.wide
 
-def log_odds(a: SpeakerSet, b: SpeakerSet, weights: Floats) -> Floats:
-    """(..., a's speakers, b's speakers)"""
-    terms = zip(weights.astype(np.float32), trial_features(a, b), strict=True)
-    return np.asarray(sum(weight * feature for weight, feature in terms))
+    def speaker_set(self, speakers: BandEmbeddings) -> SpeakerSet:
+        wide = self.wide.normalise(speakers.wide).astype(np.float32)
+        narrow = self.narrow.normalise(speakers.narrow).astype(np.float32)
+        calls = speakers.is_narrow
+        in_either_band = wide @ wide[~calls].sum(axis=0) + narrow @ narrow[calls].sum(axis=0)
+        others = np.where(calls, narrow @ narrow.sum(axis=0), in_either_band) - 1
+        return SpeakerSet(wide, narrow, calls, speakers.seconds, others / max(len(calls) - 1, 1))
+
+    def log_odds(self, a: SpeakerSet, b: SpeakerSet) -> Floats:
+        """(..., a's speakers, b's speakers)"""
+        terms = zip(self.weights.astype(np.float32), trial_features(a, b), strict=True)
+        return np.asarray(sum(weight * feature for weight, feature in terms))
 
 
 def trial_features(a: SpeakerSet, b: SpeakerSet) -> TrialFeatures:

@@ -1,14 +1,16 @@
-"""Fits the weights of `speakers.verification.log_odds` on trials like those that users make."""
+"""Fits speaker verification: WCCN on sessions, and weights on trials like those that users make."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
+from binshift.clustering.labels import mean_by_label
 from binshift.core.arrays import Floats
 from binshift.embedding.speaker_model import SpeakerModels
 from binshift.neural.network import sigmoid
+from binshift.speakers.calibration import Calibration
 from binshift.speakers.embeddings import BandEmbeddings, concatenate
-from binshift.speakers.verification import speaker_set, trial_features
+from binshift.speakers.verification import Verifier, trial_features
 
 Session = Mapping[str, BandEmbeddings]  # the subsegments of each speaker, in order of time
 Speakers = list[tuple[str, BandEmbeddings]]  # a row each
@@ -17,6 +19,8 @@ _KNOWN_COUNTS = (1, 1, 2, 2, 3, 4, 6, 10, 30)
 _SAMPLE_SECONDS = (4, 20)
 _PRESENT = 0.6  # the chance that a speaker of a recording is known
 _SPLIT = 0.15  # the chance that clustering has split a speaker
+_WCCN_FLOOR = 1.5  # times the mean variance, added to each: dev has few speakers
+_FULL_SECONDS = 15  # a shorter session counts for less in WCCN
 _RIDGE = 0.05  # keeps the weights finite where a small corpus has no errors
 
 
@@ -76,11 +80,42 @@ def _sample(own: BandEmbeddings, rng: np.random.Generator) -> BandEmbeddings:
     return own.part(rows[: enough + 1]).mean()
 
 
-def fit_calibration(trials: Iterable[tuple[Speakers, Speakers]], models: SpeakerModels) -> Floats:
+def fit_calibration(
+    sessions: Sequence[Session], trials: Sequence[tuple[Speakers, Speakers]], models: SpeakerModels
+) -> Calibration:
+    wide, narrow, unfitted = models(False).backend, models(True).backend, np.zeros(0)
+    names = np.array([name for session in sessions for name in session])
+    means = concatenate([own.mean() for session in sessions for own in session.values()])
+    calls = means.is_narrow
+    calibration = Calibration(
+        _wccn(wide.normalise(means.wide[~calls]), names[~calls], means.seconds[~calls]),
+        _wccn(narrow.normalise(means.narrow), names, means.seconds),
+        unfitted,
+        _fit_weights(trials, Verifier(wide, narrow, unfitted)),
+    )
+    return calibration._replace(weights=_fit_weights(trials, calibration.verifier(wide, narrow)))
+
+
+def _wccn(vectors: Floats, names: np.ndarray, seconds: Floats) -> Floats:
+    """L⁻¹, where LLᵀ is the covariance between the sessions of one speaker.
+
+    The backend was trained on subsegments, which differ mostly by their words. Those average out
+    over a session, and the room and the line remain.
+    """
+    if not len(vectors):
+        return np.eye(vectors.shape[1])
+    labels, weights = np.unique(names, return_inverse=True)[1], seconds.clip(0, _FULL_SECONDS)
+    residuals = vectors - mean_by_label(vectors, labels, weights)[labels]
+    within = residuals.T * weights @ residuals
+    within /= within.diagonal().mean() + 1e-12
+    return np.linalg.inv(np.linalg.cholesky(within + _WCCN_FLOOR * np.eye(len(within))))
+
+
+def _fit_weights(trials: Iterable[tuple[Speakers, Speakers]], verifier: Verifier) -> Floats:
     """Logistic regression over every pair of every trial, by Newton's method."""
     rows, targets = [], []
     for sides in filter(all, trials):
-        a, b = (speaker_set(concatenate([row for _, row in side]), models) for side in sides)
+        a, b = (verifier.speaker_set(concatenate([row for _, row in side])) for side in sides)
         features = np.stack(np.broadcast_arrays(*trial_features(a, b)), axis=-1)
         rows.append(features.reshape(-1, features.shape[-1]))
         targets += [one == other for one, _ in sides[0] for other, _ in sides[1]]
