@@ -13,7 +13,7 @@ SPHERE_LENGTH = re.compile(rb"(?s)NIST_1A.{0,1000}?sample_count -i (\d{1,15})")
 # WMA's File Properties Object: the file's size, and flags of which the first marks a broadcast.
 ASF_LENGTH = re.compile(rb"(?s)\xa1\xdc\xab\x8c\x47\xa9\xcf\x11.{32}(.{8}).{40}(.)")
 TRANSPORT_PACKET_BYTES = (188, 192, 204)
-OGG_LAST_PAGE = 4
+OGG_FIRST_PAGE, OGG_LAST_PAGE = 2, 4
 
 
 def truncated(detail: str) -> BinshiftError:
@@ -51,7 +51,7 @@ def check_container(file: IO[bytes], kind: str, declares_length: bool) -> None:
     """`kind` is FFmpeg's name for the container."""
     size = os.fstat(file.fileno()).st_size
     if kind == "ogg":
-        _check_ogg_pages(file, size)
+        count_ogg_streams(file, size)
     elif kind == "mov":
         _check_mp4_boxes(file, size)
     elif kind == "mpegts" and all(size % packet for packet in TRANSPORT_PACKET_BYTES):
@@ -63,15 +63,17 @@ def check_container(file: IO[bytes], kind: str, declares_length: bool) -> None:
         _check_zero_tail(file, size)
 
 
-def _check_ogg_pages(file: IO[bytes], size: int) -> None:
-    """Pages (RFC 3533) fill the file, but for a tag after a stream's last page."""
-    flags = 0
+def count_ogg_streams(file: IO[bytes], size: int) -> int:
+    """Pages (RFC 3533) must fill the file, but for a tag after a stream's last page."""
+    flags = streams = 0
     while len(header := file.read(27)) == 27 and header.startswith(b"OggS"):
         flags, end = header[5], file.tell() + header[26]
+        streams += bool(flags & OGG_FIRST_PAGE)
         if file.seek(end + sum(file.read(header[26]))) > size:
             raise truncated("it ends in the middle of an Ogg page")
     if header and not flags & OGG_LAST_PAGE:
         raise truncated(f"no Ogg page at byte {file.tell() - len(header):,}")
+    return streams
 
 
 def _check_mp4_boxes(file: IO[bytes], size: int) -> None:

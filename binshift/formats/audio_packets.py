@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -29,13 +29,13 @@ class Batch(NamedTuple):
     packets: list[av.Packet]
 
 
-def open_container(path: Path) -> InputContainer:
+def open_container(path: Path, stack: ExitStack) -> InputContainer:
     # PyAV's log is off by default, and drops a message that the previous file also caused.
     av.logging.set_level(max(av.logging.get_level() or 0, av.logging.ERROR))
     av.logging.set_skip_repeated(False)
     local = {"protocol_whitelist": "file"}  # A playlist must not lead onto the network.
     with _refusing_losses():
-        return av.open(f"file:{path.resolve()}", container_options=local)
+        return stack.enter_context(av.open(f"file:{path.resolve()}", container_options=local))
 
 
 def announced_seconds(stream: av.AudioStream) -> float:
@@ -43,6 +43,24 @@ def announced_seconds(stream: av.AudioStream) -> float:
     container = cast(InputContainer, stream.container)
     start = (container.start_time or 0) if container.format.name == "ogg" else 0
     return max((container.duration or 0) - start, 0) / av.time_base
+
+
+def stated_seconds(path: Path, stream: av.AudioStream) -> float:
+    """The track's length where the file states it, as MP4, MP3's header and Ogg do; or else 0."""
+    container = cast(InputContainer, stream.container)
+    if container.duration_estimation_method != "stream" or not stream.duration:
+        return 0
+    seconds, start = (
+        float((n or 0) * stream.time_base) for n in (stream.duration, stream.start_time)
+    )
+    if container.format.name != "ogg":
+        return seconds + start - (container.start_time or 0) / av.time_base
+    with path.open("rb") as file:
+        if damage.count_ogg_streams(file, path.stat().st_size) > 1:
+            return 0
+    head = stream.cctx.extradata or b""
+    pre_skip = int.from_bytes(head[10:12], "little") if head.startswith(b"OpusHead") else 0
+    return max(seconds - start - pre_skip / 48_000, 0)
 
 
 def read_batches(path: Path, stream: av.AudioStream) -> Iterator[Batch]:

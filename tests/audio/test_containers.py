@@ -11,7 +11,7 @@ import soundfile
 from binshift.core import threads
 from binshift.errors import BinshiftError
 from binshift.features.mfcc import mfcc
-from binshift.formats.audio import read_audio, read_channel_blocks
+from binshift.formats.audio import open_native, read_audio, read_channel_blocks
 from binshift.formats.audio_timeline import Run, follow_timestamps
 from binshift.loading import load_recording
 from binshift.model import load_model
@@ -81,6 +81,16 @@ def test_no_damage_passes_for_whole(made, capfd, form):
         with pytest.raises(BinshiftError, match="truncated or damaged"):
             read_audio(path)
     assert not capfd.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["a.opus", "a.ogg", "a.mp3", "a.m4a"])
+def test_a_stated_length_is_known_before_decoding(made, name):
+    with open_native(path := made(name, *sine(300))) as audio:
+        assert audio.frames == pytest.approx(2 * audio.rate, abs=1)
+    if name != "a.m4a":
+        path.write_bytes(path.read_bytes() * 2)
+        with open_native(path) as audio:
+            assert audio.frames == 0
 
 
 def test_padding_is_no_damage_and_joined_mp4s_are_not_halved(made):

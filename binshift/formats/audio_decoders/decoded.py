@@ -17,7 +17,7 @@ class Decoded:
 
     rate: int
     channels: int
-    frames: int  # 0 unless the header states it exactly
+    frames: int  # 0 unless the file states it
     blocks: Iterator[Samples]
     tracks: tuple[int, ...] = ()  # the channels in each, where tracks stand side by side
     seconds: float = 0  # an estimate where `frames` is 0, for a progress bar

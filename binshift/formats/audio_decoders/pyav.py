@@ -11,9 +11,9 @@ import soxr
 from av.container import InputContainer
 
 from binshift.core.threads import map_threads
+from binshift.formats import audio_packets as packets
 from binshift.formats.audio_damage import truncated
 from binshift.formats.audio_decoders.decoded import Decoded, Samples
-from binshift.formats.audio_packets import Batch, announced_seconds, open_container, read_batches
 from binshift.formats.audio_timeline import JITTER_SECONDS, Run, follow_timestamps
 from binshift.formats.audio_tracks import Track, choose_tracks, side_by_side
 
@@ -22,10 +22,10 @@ MAX_THREADS = 4  # More would wait for the resampler.
 
 
 def decode(path: Path, track: Track, stack: ExitStack) -> Decoded:
-    streams = choose_tracks(stack.enter_context(open_container(path)).streams.audio, track)
+    streams = choose_tracks(packets.open_container(path, stack).streams.audio, track)
     rate = max(map(_rate, streams))
     # A container for each further track, so that none is buffered while another has a gap.
-    streams[1:] = [stack.enter_context(open_container(path)).streams[s.index] for s in streams[1:]]
+    streams[1:] = [packets.open_container(path, stack).streams[s.index] for s in streams[1:]]
     return side_by_side([_decode_track(path, stream, rate, stack) for stream in streams])
 
 
@@ -44,7 +44,7 @@ def _decode_track(path: Path, stream: av.AudioStream, rate: int, stack: ExitStac
     # there are, so that the samples don't depend on their number.
     restarts = name in ("mp3float", "opus") or (name, codec.profile) == ("aac", "LC")
 
-    def decode_batch(batch: Batch) -> list[Run]:
+    def decode_batch(batch: packets.Batch) -> list[Run]:
         decoder = codec
         with av.logging.Capture():  # or FFmpeg's complaints would reach standard error
             if restarts and batch.before:
@@ -56,14 +56,19 @@ def _decode_track(path: Path, stream: av.AudioStream, rate: int, stack: ExitStac
             runs = _join_frames(_frames(decoder, batch), tick)
             return [Run(time, _convert(frame, layout, rate)) for time, frame in runs]
 
-    decoded = map_threads(decode_batch, read_batches(path, stream), MAX_THREADS if restarts else 1)
+    decoded = map_threads(
+        decode_batch, packets.read_batches(path, stream), MAX_THREADS if restarts else 1
+    )
     runs = chain.from_iterable(stack.enter_context(closing(decoded)))
     start = (cast(InputContainer, stream.container).start_time or 0) / av.time_base
     blocks = follow_timestamps(runs, rate, start, stream.container.format.name)
-    return Decoded(rate, layout.nb_channels, 0, blocks, seconds=announced_seconds(stream))
+    frames = round(packets.stated_seconds(path, stream) * rate)
+    return Decoded(
+        rate, layout.nb_channels, frames, blocks, seconds=packets.announced_seconds(stream)
+    )
 
 
-def _frames(decoder: av.AudioCodecContext, batch: Batch) -> Iterator[av.AudioFrame]:
+def _frames(decoder: av.AudioCodecContext, batch: packets.Batch) -> Iterator[av.AudioFrame]:
     for packet in batch.packets:
         try:
             yield from decoder.decode(packet)
