@@ -12,7 +12,7 @@ from binshift.core.threads import map_threads
 from binshift.features.mfcc import mfcc
 from binshift.features.spectrum import STEP, WINDOW
 from binshift.formats.audio import Audio, Progress, read_blocks, read_channel_blocks
-from binshift.formats.audio_decoders.decoded import Samples, block_frames
+from binshift.formats.audio_blocks import Samples, block_frames
 from binshift.model import Model
 from binshift.recording import Recording
 

@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from binshift.core.arrays import SAMPLE_RATE, Floats
 from binshift.errors import BinshiftError, describe
 from binshift.formats.atomic import atomic_path
+from binshift.formats.audio_blocks import Decoded, Samples, block_frames
 from binshift.formats.audio_decoders.choose import Source, open_audio
-from binshift.formats.audio_decoders.decoded import Decoded, Samples, block_frames
 from binshift.formats.audio_downmix import Downmix
 from binshift.formats.audio_tracks import Track, check_track
 

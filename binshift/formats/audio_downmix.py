@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from binshift.formats.audio_decoders.decoded import Samples
+from binshift.formats.audio_blocks import Samples
 
 # Polarities change only when they keep under this share of the power that others would: for two
 # channels, at a correlation below -2/3. Ordinary stereo therefore gets the plain mean.

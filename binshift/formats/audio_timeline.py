@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binshift.formats.audio_decoders.decoded import Samples, block_frames
+from binshift.formats.audio_blocks import Samples, block_frames
 
 JITTER_SECONDS = 0.03  # Timestamps are rounded, or read from a clock as packets arrive.
 LONGEST_OVERLAP_SECONDS = 1  # A larger step back is a new clock, as in files joined end to end.

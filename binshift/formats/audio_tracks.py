@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from binshift.errors import BinshiftError
-from binshift.formats.audio_decoders.decoded import Decoded, Samples
+from binshift.formats.audio_blocks import Decoded, Samples
 
 Track = int | Literal["each"] | None
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import IO
 
 from binshift.errors import BinshiftError, naming_file
+from binshift.formats.audio_blocks import Decoded
 from binshift.formats.audio_decoders import sndfile, wav
-from binshift.formats.audio_decoders.decoded import Decoded
 from binshift.formats.audio_tracks import Track, check_track
 
 Source = str | os.PathLike[str] | IO[bytes]

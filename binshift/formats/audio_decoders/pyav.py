@@ -12,8 +12,8 @@ from av.container import InputContainer
 
 from binshift.core.threads import map_threads
 from binshift.formats import audio_packets as packets
+from binshift.formats.audio_blocks import Decoded, Samples
 from binshift.formats.audio_damage import truncated
-from binshift.formats.audio_decoders.decoded import Decoded, Samples
 from binshift.formats.audio_timeline import JITTER_SECONDS, Run, follow_timestamps
 from binshift.formats.audio_tracks import Track, choose_tracks, side_by_side
 

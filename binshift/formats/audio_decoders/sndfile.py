@@ -10,7 +10,7 @@ import soundfile
 
 from binshift.errors import BinshiftError
 from binshift.formats import audio_damage as damage
-from binshift.formats.audio_decoders.decoded import Decoded, Samples, block_frames
+from binshift.formats.audio_blocks import Decoded, Samples, block_frames
 
 LONGEST_BARE_HEADER = 2048
 

@@ -14,15 +14,17 @@ from typing import IO
 import numpy as np
 import soundfile
 
+from binshift.formats.audio_blocks import Decoded, Samples, block_frames
 from binshift.formats.audio_damage import check_length, is_placeholder
-from binshift.formats.audio_decoders.decoded import Decoded, Samples, block_frames
 
 HEAD_BYTES = 1 << 16
 WIDTHS = dict(PCM_U8=1, ALAW=1, ULAW=1, PCM_16=2, PCM_24=3, PCM_32=4, FLOAT=4, DOUBLE=8)  # noqa: C408
 LONGEST_STRAY_TAIL = 4096
 
 
-def decode(head: bytes, rest: IO[bytes], file_bytes: int, block_seconds: float = 0) -> Decoded | None:
+def decode(
+    head: bytes, rest: IO[bytes], file_bytes: int, block_seconds: float = 0
+) -> Decoded | None:
     """None unless `head`, from which `rest` goes on, starts an uncompressed WAV."""
     if head[:4] not in (b"RIFF", b"RF64") or head[8:12] != b"WAVE":
         return None

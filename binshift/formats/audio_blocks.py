@@ -1,4 +1,4 @@
-"""What every decoder returns."""
+"""Audio in blocks, as every decoder gives it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
