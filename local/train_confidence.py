@@ -15,7 +15,7 @@ from binshift.recipe.conversations import conversations
 from binshift.training.confidence import examples, train_confidence
 from binshift.training.tuning import COLLAR
 
-MOST_CONVERSATIONS = 240  # of a set; ten weights need no more
+MOST_CONVERSATIONS = 240  # of a set; so few weights need no more
 
 
 def main() -> None:

@@ -10,9 +10,10 @@ from binshift.core.arrays import FRAME_RATE, Floats, Ints, Spans, frames_in, len
 from binshift.diarization.subsegments import Subsegments
 from binshift.turns import Turn
 
-NUM_FEATURES = 9
+NUM_FEATURES = 10
 _CENTRING = 0.7  # of the recording's mean; all of it would leave nothing of a single speaker
 _SLIVER = 0.2  # seconds
+_MODE_CANDIDATES = 100
 
 
 def turn_features(subsegments: Subsegments, spans: Spans, turns: Sequence[Turn]) -> Floats:
@@ -20,7 +21,6 @@ def turn_features(subsegments: Subsegments, spans: Spans, turns: Sequence[Turn])
     parts = _Parts.of(subsegments, spans, turns)
     speaker, duration = parts.speaker, np.array([t.duration for t in turns]).clip(1 / FRAME_RATE)
     spoken = np.bincount(speaker, duration)
-    dominance, minority = _second_voices(parts)
     return np.column_stack(
         [
             np.log(duration),
@@ -30,8 +30,7 @@ def turn_features(subsegments: Subsegments, spans: Spans, turns: Sequence[Turn])
             _margins(parts),  # a turn given to the wrong speaker
             _turn_cosines(parts),
             parts.speaker_cosines().max(axis=1)[speaker],  # one person as two speakers
-            dominance[speaker],  # two people as one speaker
-            dominance[speaker] * minority,
+            *_other_voices(parts),  # several people as one speaker
         ]
     )
 
@@ -88,27 +87,38 @@ def _turn_cosines(parts: _Parts) -> Floats:
     return (vectors * others).sum(axis=1) / other_seconds.clip(0.01)
 
 
-def _second_voices(parts: _Parts) -> tuple[Floats, Floats]:
-    """Two voices under one label lie apart along the first principal component of its embeddings.
+def _other_voices(parts: _Parts) -> list[Floats]:
+    """Voices under one label lie apart along the first principal components of its embeddings.
 
-    For each speaker, log(λ1 / mean(λ2, λ3, λ4)); for each turn, how far it lies on the side of that
-    component that has less speech, from 0 to 1.
+    For each turn: its speaker's log(λ1 / mean(λ2, λ3, λ4)); that times how far, from 0 to 1, it
+    lies on the first component's side with less speech; and its distance from the main voice.
     """
-    dominance, side = np.zeros(parts.speaker.max() + 1), np.zeros(len(parts.turn))
-    for speaker in range(len(dominance)):
+    dominance, side, distance = np.zeros((3, len(parts.turn)))
+    for speaker in range(parts.speaker.max() + 1):
         own = parts.speaker[parts.turn] == speaker
         if (heard := own & (parts.seconds > _SLIVER)).sum() < 4:
             continue
-        seconds = parts.seconds[heard]
-        mean = np.average(parts.vectors[heard], 0, seconds)
-        scatter = (parts.vectors[heard] - mean) * np.sqrt(seconds / seconds.sum())[:, None]
+        weights = parts.seconds[heard] / parts.seconds[heard].sum()
+        mean = weights @ parts.vectors[heard]
+        scatter = (parts.vectors[heard] - mean) * np.sqrt(weights)[:, None]
         _, deviations, axes = np.linalg.svd(scatter, full_matrices=False)
-        variances = deviations[: min(4, len(seconds) - 1)] ** 2 + 1e-6
-        dominance[speaker] = np.log(variances[0] / variances[1:].mean())
-        scores = (parts.vectors[own] - mean) @ axes[0] / np.sqrt(variances[0])
-        scores *= -1 if np.average(scores > 0, weights=parts.seconds[own]) > 0.5 else 1
-        side[own] = (1 + np.tanh(scores)) / 2
-    return dominance, parts.turn_means(side)
+        variances = deviations[: len(weights) - 1] ** 2 + 1e-6
+        scores, seconds = (parts.vectors[own] - mean) @ axes[:3].T, parts.seconds[own]
+        sign = -1 if np.average(scores[:, 0] > 0, weights=seconds) > 0.5 else 1
+        dominance[own] = np.log(variances[0] / variances[1:4].mean())
+        side[own] = (1 + np.tanh(sign * scores[:, 0] / np.sqrt(variances[0]))) / 2
+        # In units of the noise that the later components show, keeping those that rise above it.
+        noise = variances[min(3, len(variances) - 1) : 8].mean()
+        gains = np.sqrt((1 - 1.5 * noise / variances[:3]).clip(0) / noise)
+        distance[own] = np.log1p(_squared_distances_from_mode(scores * gains, seconds))
+    return [parts.turn_means(values) for values in (dominance, dominance * side, distance)]
+
+
+def _squared_distances_from_mode(points: Floats, weights: Floats) -> Floats:
+    """The mode is the point with the highest Gaussian kernel density."""
+    candidates = points[:: 1 + len(points) // _MODE_CANDIDATES]
+    squares = ((candidates[:, None] - points) ** 2).sum(axis=2)
+    return squares[(np.exp(-squares / 4) @ weights).argmax()]
 
 
 def _intersections(frames: Floats, spans: Spans) -> tuple[Ints, Ints, Floats]:
