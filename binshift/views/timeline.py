@@ -170,12 +170,3 @@ def _finish(axes: Axes, title: str, duration: float) -> None:
     axes.xaxis.set_major_formatter(lambda seconds, _: clock(seconds)[first:last])
     axes.tick_params(axis="x", labelcolor=GREY)
     axes.set_title(title, loc="left", fontsize=10, color=INK, parse_math=False)
-
-
-def comparison(
-    title: str, reference: Sequence[Turn], system: Sequence[Turn], duration: float, collar: float
-) -> Figure:
-    """Until the report calls `compact_timeline`."""
-    from binshift.scoring.comparison import compare
-
-    return compact_timeline(title, system, duration, compare(reference, system, collar))

@@ -1,36 +1,31 @@
 import xml.etree.ElementTree as ET
+from io import BytesIO
 
 import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
-from binshift.errors import BinshiftError
 from binshift.scoring.comparison import compare
 from binshift.scoring.der import score_recording
 from binshift.turns import Turn
 from binshift.views.speaking import format_speaking_time
 from binshift.views.style import COLOURS
-from binshift.views.timeline import compact_timeline, save_timeline, timeline
+from binshift.views.timeline import compact_timeline, timeline, timeline_picture
 
 TURNS = [Turn(0, 10, "ann"), Turn(10, 40, "bob"), Turn(50, 55, "ann")]
 
 
-def test_a_timeline_inks_each_speaker_in_proportion(tmp_path):
-    save_timeline(tmp_path / "t.PNG", r"cost $\bad$ 会議", TURNS, 60)
-    pixels = imread(tmp_path / "t.PNG")[..., :3]
+def test_a_timeline_inks_each_speaker_in_proportion():
+    picture = timeline_picture("png", r"cost $\bad$ 会議", TURNS, 60)
+    pixels = imread(BytesIO(picture))[..., :3]
     ann, bob = (np.isclose(pixels, to_rgb(c), atol=0.01).all(axis=2).sum() for c in COLOURS[:2])
     assert bob / ann == pytest.approx(2, rel=0.05)
 
 
-def test_a_timeline_of_an_empty_recording(tmp_path):
-    save_timeline(tmp_path / "t.svg", "<empty>", [], 0)
-    assert ET.parse(tmp_path / "t.svg").getroot().tag.endswith("svg")
-
-
-def test_an_unknown_kind_of_picture_is_refused(tmp_path):
-    with pytest.raises(BinshiftError, match=r"ends in \.png"):
-        save_timeline(tmp_path / "t.doc", "call", TURNS, 60)
+def test_a_timeline_of_an_empty_recording():
+    picture = timeline_picture("svg", "<empty>", [], 0)
+    assert ET.fromstring(picture).tag.endswith("svg")
 
 
 def test_a_comparison_pairs_colours_and_marks_the_scored_errors():
