@@ -7,8 +7,8 @@ import numpy as np
 
 from binshift.errors import BinshiftError
 from binshift.formats.audio import convert_blocks
+from binshift.formats.audio_blocks import Samples
 from binshift.formats.audio_decoders import wav
-from binshift.formats.audio_decoders.decoded import Samples
 from binshift.formats.audio_downmix import Downmix
 
 _READ_BYTES = 1 << 16
