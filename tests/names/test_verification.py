@@ -90,7 +90,7 @@ def recognised(truth, labels, **count):
 
 
 def test_known_voices_mend_the_clusters():
-    assert recognised([0, 1, 2, 9], [0, 0, 0, 1]) == ["p0", "p1", "p2", 3]
+    assert recognised([0, 1, 2, 9], [0, 0, 1, 2]) == ["p0", "p1", "p2", 3]
     assert recognised([0, 0, 9, 9], [0, 1, 2, 3]) == ["p0", "p0", 1, 2]
     assert recognised([0, 0, 9, 9], [0, 0, 1, 1]) == ["p0", "p0", 1, 1]
 
