@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex, overload
@@ -130,3 +131,20 @@ class Turns(list[Turn]):
         for track, (start, end, speaker) in enumerate(self):
             annotation[core.Segment(start, end), track] = speaker
         return annotation
+
+
+def is_anonymous(label: str) -> bool:
+    """Whether a label only numbers a recording's speakers, as speaker2 and SPEAKER_01 do."""
+    return bool(re.fullmatch(r"(speaker|channel|track)_?\d+", label, re.IGNORECASE))
+
+
+def as_turns(turns: Iterable[Turn]) -> Turns:
+    """A checked, sorted copy of a caller's turns, which may be plain tuples."""
+    try:
+        checked = [Turn(float(start), float(end), str(speaker)) for start, end, speaker in turns]
+    except (TypeError, ValueError):
+        raise BinshiftError("turns are one recording's list of (start, end, speaker)") from None
+    for turn in checked:
+        if not 0 <= turn.start <= turn.end < np.inf:
+            raise BinshiftError(f"{turn}: expected seconds with 0 <= start <= end")
+    return (turns if isinstance(turns, Turns) else Turns()).with_turns(sorted(checked))

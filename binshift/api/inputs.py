@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from binshift.errors import BinshiftError
 from binshift.formats.audio import Audio
 from binshift.formats.audio_names import find_audio, recording_ids
+from binshift.formats.table import read_unique_rows
 from binshift.formats.text import read_lines
 
 PathName = str | os.PathLike[str]
@@ -26,7 +27,7 @@ class Source:
     """One recording, which can be opened more than once unless it is a pipe."""
 
     name: str  # its id
-    audio: Audio
+    audio: Audio = field(compare=False)
     rate: int | None = None
     is_command: bool = False  # `audio` is a line of wav.scp that ends in |
 
@@ -38,19 +39,11 @@ class Source:
         is_path = isinstance(self.audio, str) and self.audio != "-" and not self.is_command
         return str(self.audio) if is_path else None
 
-    @property
-    def is_pipe(self) -> bool:
-        if self.path is not None:
-            return Path(self.path).exists() and not Path(self.path).is_file()
-        return isinstance(self.audio, str) and not self.is_command
-
     def open(self) -> Audio:
         if self.is_command:
-            from binshift.formats.datadir import read_entry
+            from binshift.formats.datadir import open_entry
 
-            return read_entry(str(self.audio))
-        if isinstance(self.audio, io.BytesIO):
-            self.audio.seek(0)
+            return open_entry(str(self.audio))
         return self.audio
 
 
@@ -93,30 +86,40 @@ def as_source(audio: Any, sample_rate: Any = None, reread: bool = False) -> Sour
     )
 
 
-def find_sources(inputs: Iterable[PathName], avoid: Sequence[Path] = ()) -> list[Source]:
+def find_sources(inputs: PathName | Iterable[PathName], avoid: Sequence[Path] = ()) -> list[Source]:
     """The recordings in files, folders, lists of files, and wav.scp files or their directories.
 
     The search of a folder leaves out its subfolders in `avoid`, where binshift itself puts audio.
     """
-    found: dict[str | Source, None] = {}  # paths get their ids once all are known
+    inputs = list(inputs) if isinstance(inputs, Iterable) and not isinstance(inputs, str) else [inputs]
+    if not all(isinstance(one, str | os.PathLike) for one in inputs):
+        raise BinshiftError("the inputs are paths: of files, folders, lists or data directories")
+    found: list[tuple[str | None, str]] = []  # an id, if wav.scp gives one, and the audio
     for name in map(os.fsdecode, inputs):
         path = Path(name)
         if name and (path / "wav.scp").is_file():
-            found |= dict.fromkeys(_read_wav_scp(path / "wav.scp"))
+            found += _read_wav_scp(path / "wav.scp")
         elif path.suffix.lower() == ".scp":
-            found |= dict.fromkeys(_read_wav_scp(path))
-        elif path.suffix.lower() in LIST_SUFFIXES and not path.is_dir():
-            found |= dict.fromkeys(_search(_read_list(path), avoid))
+            found += _read_wav_scp(path)
         else:
-            found |= dict.fromkeys(_search([name], avoid))
-    paths = [item for item in found if isinstance(item, str)]
-    names = dict(zip(paths, recording_ids(paths), strict=True))
+            is_list = path.suffix.lower() in LIST_SUFFIXES and not path.is_dir()
+            found += ((None, one) for one in _search(_read_list(path) if is_list else [name], avoid))
+    found = list(dict.fromkeys(found))
+    ids = iter(recording_ids([audio for key, audio in found if key is None]))
     sources: dict[str, Source] = {}
-    for item in found:
-        source = Source(names[item], item) if isinstance(item, str) else item
+    for key, audio in found:
+        source = Source(key or next(ids), audio, is_command=bool(key) and audio.endswith("|"))
         if (other := sources.setdefault(source.name, source)) is not source:
             raise BinshiftError(f"{source}: its id, {source.name}, is also that of {other}")
     return list(sources.values())
+
+
+def check_rereadable(sources: Iterable[Source], option: str) -> None:
+    for source in sources:
+        path = Path(source.path or "")
+        is_stdin = isinstance(source.audio, str) and source.audio == "-"
+        if is_stdin or path.is_fifo() or path.is_char_device():
+            raise BinshiftError(f"{source}: {option} reads the audio twice, so it can't be a pipe")
 
 
 def _as_array(audio: Any) -> np.ndarray:
@@ -154,16 +157,13 @@ def _read_list(path: Path) -> list[str]:
     return lines
 
 
-def _read_wav_scp(path: Path) -> list[Source]:
-    from binshift.formats.table import read_unique_rows
-
-    sources = []
-    for line, name, entry in read_unique_rows(path):
-        if not entry.rstrip("|") or entry == "-":
+def _read_wav_scp(path: Path) -> list[tuple[str, str]]:
+    rows = list(read_unique_rows(path))
+    if not rows:
+        raise BinshiftError(f"{path}: lists no recording")
+    for line, _, entry in rows:
+        if entry.rstrip("|") in ("", "-"):
             raise BinshiftError(
                 f"{path}:{line}: expected a recording, then its file or a command that ends in |"
             )
-        sources.append(Source(name, entry, is_command=entry.endswith("|")))
-    if not sources:
-        raise BinshiftError(f"{path}: lists no recording")
-    return sources
+    return [(name, entry) for _, name, entry in rows]

@@ -5,6 +5,7 @@ import warnings
 from functools import cache
 from pathlib import Path
 
+from binshift.diarization.speaker_clustering import Clusterer
 from binshift.errors import BinshiftError
 from binshift.model import Model, load_model
 
@@ -20,6 +21,7 @@ def open_model(
     accurate: bool = False,
     embedder: str | None = None,
     segmenter: str | None = None,
+    clustering: str | Clusterer | None = None,
 ) -> Model:
     """The bundled model, or the one in a folder; with pretrained networks if they are asked for."""
     if isinstance(model, str | os.PathLike):
@@ -34,8 +36,8 @@ def open_model(
     if accurate or embedder is not None or segmenter is not None:
         from binshift.accurate.load import load_accurate
 
-        return load_accurate(model, embedder, segmenter)
-    return model
+        model = load_accurate(model, embedder, segmenter)
+    return model if clustering is None else model.with_clustering(clustering)
 
 
 @cache

@@ -1,104 +1,171 @@
 """Where the results of `binshift diarize` go."""
 
 import argparse
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from binshift.cli.main import report_error
+from binshift.api import outputs
+from binshift.api.diarizer import Diarization
+from binshift.api.inputs import Source
 from binshift.cli.progress import clear_bar
 from binshift.errors import BinshiftError
-from binshift.formats.atomic import write_text
-from binshift.formats.export import FORMATS
-from binshift.turns import Turns
+from binshift.formats.export import FORMATS, PICTURES, SUFFIXES
+from binshift.formats.nist import collection_files
+from binshift.formats.ownership import check_replaceable, file_stamp, make_key, recorded_key
+from binshift.formats.rttm import read_turns_of
+from binshift.formats.transcript import TRANSCRIPT_FORMATS
+from binshift.formats.transcript_files import find_transcripts
+from binshift.turns import Turns, is_anonymous
+from binshift.views.speaking import format_speaking_time
+
 
 
 class Output:
-    """Checks the output options before any audio is read, then writes each recording's results."""
+    """Checks the options and the files in the way before any audio is read, then writes."""
 
-    def __init__(self, args: argparse.Namespace, names: Sequence[str]) -> None:
-        self._format = FORMATS[args.format]
-        self._folder: Path | None = args.output
-        self._plot: str | None = args.plot
-        self._summary: bool = args.summary
-        self._header = self._format.header
-        self._transcript = None
-        if self._plot:
-            _check_picture_name(self._plot)
-        if len(names) > 1:
-            self._check_batch(args)
-        if args.transcript:
-            from binshift.formats.transcript import read_transcript
-
-            self._transcript = read_transcript(args.transcript)
-        if self._folder:
-            _make_folder(self._folder, self._format.suffix)
-            turns_file = self._folder / f"{names[0]}{self._format.suffix}"
-            if args.transcript and turns_file.exists() and turns_file.samefile(args.transcript):
-                raise BinshiftError(f"{turns_file}: the turns would replace the transcript")
-
-    def write(self, name: str, turns: Turns, duration: float) -> bool:
-        """False if a file couldn't be written; that is reported, and the batch goes on."""
-        clear_bar()
-        if not self._folder:
-            self._print(name, turns, duration)
-        if self._summary:
-            from binshift.views.speaking import format_speaking_time
-
-            print(format_speaking_time(name, turns, duration), end="", file=sys.stderr)
-        try:
-            self._save(name, turns, duration)
-        except OSError as error:
-            report_error(error)
-            return False
-        return True
-
-    def _check_batch(self, args: argparse.Namespace) -> None:
-        if args.transcript:
-            raise BinshiftError("--transcript goes with a single recording")
-        if self._plot:
-            raise BinshiftError(
-                "--plot FILE goes with a single recording; a bare --plot draws each"
-            )
-        if not (self._folder or self._format.joins):
-            raise BinshiftError(
-                f"{args.format} holds a single recording; add -o DIR for a file each"
-            )
-
-    def _print(self, name: str, turns: Turns, duration: float) -> None:
-        if self._transcript:
-            text = self._transcript.labelled(turns)
-        else:
-            text = self._header + self._format.body(name, turns, duration)
-        self._header = ""
-        print(text, end="", flush=True)
-
-    def _save(self, name: str, turns: Turns, duration: float) -> None:
-        if self._folder:
-            text = self._format.render(name, turns, duration)
-            write_text(self._folder / f"{name}{self._format.suffix}", text)
-        if self._folder and self._transcript:
-            text = self._transcript.labelled(turns)
-            write_text(self._folder / f"{name}.speakers{self._transcript.suffix}", text)
-        if self._plot is not None:
-            from binshift.views.timeline import save_timeline
-
-            save_timeline(
-                self._plot or Path(self._folder or "", f"{name}.png"), name, turns, duration
-            )
-
-
-def _check_picture_name(name: str) -> None:
-    from binshift.views.timeline import PICTURE_SUFFIXES
-
-    if Path(name).suffix.lower() not in PICTURE_SUFFIXES:
-        kinds = ", ".join(PICTURE_SUFFIXES)
-        raise BinshiftError(
-            f"{name}: --plot takes a picture's name ({kinds}), or comes after the audio"
+    def __init__(self, args: argparse.Namespace, sources: Sequence[Source], relabels: bool) -> None:
+        _check_options(args, len(sources))
+        self._args, self._sources = args, sources
+        self._header_shown = ""
+        audio = {source.name: source.path for source in sources}
+        self._references = read_turns_of(args.reference, list(audio)) if args.reference else {}
+        self._transcripts = find_transcripts(args.transcript, audio) if args.transcript else {}
+        self._stamps = {name: file_stamp(file.path) for name, file in self._transcripts.items()}
+        self._inputs = _identify(
+            ("audio", (Path(path) for path in audio.values() if path)),
+            ("transcript", (file.path for file in self._transcripts.values())),
+            ("given turns", collection_files(args.turns, "rttm") if args.turns else ()),
+            ("reference", collection_files(args.reference, "rttm") if args.reference else ()),
         )
+        self._keeps_turns = not (relabels or args.exclusive)
+        self._paths = {source: self._plan(source) for source in sources}
+        self._protect([path for paths in self._paths.values() for path in paths.values()])
+
+    def prepare(self, names: set[str]) -> None:
+        """The last checks, which need the `names` that speakers may have, and the folders."""
+        if self._args.split:
+            stems = set(map(outputs.file_name, names))
+            found = (path for one in self._sources for path in self._split_folder(one).glob("*.flac"))
+            self._protect([p for p in found if p.stem in stems or is_anonymous(p.stem)])
+        for folder in filter(None, (self._args.output, self._args.split)):
+            folder.mkdir(parents=True, exist_ok=True)
+
+    def save(self, source: Source, result: Diarization, key: str) -> str:
+        """Writes those of a recording's files that aren't up to date. Gives the text to print."""
+        args, name, turns = self._args, source.name, result.turns
+        reference, key = self._references.get(name), make_key(key, turns)
+        page_folder = args.format == "html" and args.output and args.output.resolve()
+        view_key = make_key(key, reference, self._stamps.get(name), args.transcript_format, page_folder)
+        due = {kind: p for kind, p in self._paths[source].items() if recorded_key(p) != view_key}
+        words = None
+        if args.transcript and (due or not args.output):
+            words = self._transcripts[name].read()
+            words.check_within(turns.duration or 0.0)
+
+        for kind, path in due.items():
+            if kind == "plot":
+                picture = path.suffix[1:].lower()
+                outputs.save_picture(path, picture, turns, reference, view_key, args.overwrite)
+            elif words and kind == "transcript":
+                text = words.labelled(turns, args.transcript_format)
+                outputs.save_text(path, text, view_key, args.overwrite)
+            else:
+                text = outputs.render(args.format, turns, path, words, reference)
+                outputs.save_text(path, text, view_key, args.overwrite)
+        if args.split:
+            self._split(source, result, key)
+        if args.output:
+            return ""
+        if words and args.format != "html":
+            return words.labelled(turns, args.transcript_format)
+        return outputs.render(args.format, turns, None, words, reference)
+
+    def show(self, turns: Turns, text: str) -> None:
+        if text or self._args.summary:
+            clear_bar()
+        if text:
+            print(text.removeprefix(self._header_shown), end="", flush=True)
+            if len(self._sources) > 1:
+                self._header_shown = FORMATS[self._args.format].header
+        if self._args.summary:
+            summary = format_speaking_time(str(turns.recording), turns, turns.duration or 0.0)
+            print(summary, end="", file=sys.stderr)
+
+    def _plan(self, source: Source) -> dict[str, Path]:
+        args, name, paths = self._args, outputs.file_name(source.name), {}
+        if args.output:
+            path = args.output / f"{name}{SUFFIXES[args.format]}"
+            if not (self._keeps_turns and self._inputs.get(_identity(path)) == "given turns"):
+                paths["turns"] = path
+        if args.output and args.transcript:
+            file = self._transcripts[source.name]
+            own = (file.parsed or file.path).suffix.lower() or file.read().suffix
+            suffix = TRANSCRIPT_FORMATS.get(args.transcript_format, own)
+            paths["transcript"] = args.output / f"{name}.speakers{suffix}"
+        if args.plot is not None:
+            paths["plot"] = Path(args.plot) if args.plot else Path(args.output or "", f"{name}.png")
+        return paths
+
+    def _protect(self, paths: list[Path]) -> None:
+        seen = set()
+        for path in paths:
+            if role := self._inputs.get(_identity(path)):
+                raise BinshiftError(f"{path}: a result would replace the {role}; write elsewhere")
+            if path in seen:
+                raise BinshiftError(f"{path}: two results would have this name; rename an input")
+            seen.add(path)
+        if not self._args.overwrite:
+            check_replaceable(paths)
+
+    def _split(self, source: Source, result: Diarization, key: str) -> None:
+        folder, turns = self._split_folder(source), result.turns
+        remaining = outputs.speaker_paths(folder, turns.speakers)
+        for stale in set(folder.glob("*.flac")) - set(remaining.values()):
+            if recorded_key(stale) not in (None, key):  # of a speaker that an earlier run had
+                stale.unlink()
+        for signal in result.signals:
+            paths = {s: remaining.pop(s) for s in signal.labels.values() if s in remaining}
+            if any(recorded_key(path) != key for path in paths.values()):
+                heard = signal.channel, signal.track
+                outputs.save_speaker_audio(paths, turns, source, *heard, key, self._args.overwrite)
+
+    def _split_folder(self, source: Source) -> Path:
+        return Path(self._args.split, outputs.file_name(source.name))
 
 
-def _make_folder(folder: Path, suffix: str) -> None:
-    if not folder.is_dir() and (folder.exists() or folder.suffix.lower() == suffix.lower()):
+def _check_options(args: argparse.Namespace, recordings: int) -> None:
+    folder, is_page = args.output, args.format == "html"
+    if args.plot and Path(args.plot).suffix[1:].lower() not in PICTURES:
+        kinds = ", ".join(f".{kind}" for kind in PICTURES)
+        raise BinshiftError(
+            f"{args.plot}: --plot takes a picture's name ({kinds}), or comes after the audio"
+        )
+    named_as_file = folder and folder.suffix.lower() == SUFFIXES[args.format].lower()
+    if folder and not folder.is_dir() and (folder.exists() or named_as_file):
         raise BinshiftError(f"{folder}: -o takes a folder; for a single file, redirect with >")
-    folder.mkdir(parents=True, exist_ok=True)
+    if args.transcript_format and not args.transcript:
+        raise BinshiftError("--transcript-format needs a --transcript to label")
+    if args.reference and args.plot is None and not is_page:
+        raise BinshiftError("--reference goes with --plot or --format html; see also binshift score")
+    if args.plot and recordings > 1:
+        raise BinshiftError("--plot FILE goes with a single recording; a bare --plot draws each")
+    if not folder and recordings > 1 and (args.transcript or is_page or not FORMATS[args.format].joins):
+        what = "a transcript" if args.transcript else args.format
+        raise BinshiftError(f"{what} holds a single recording; add -o DIR for a file each")
+    if not folder and is_page and args.transcript_format:
+        raise BinshiftError("a page and a transcript can't both be printed; add -o DIR")
+
+
+def _identify(*groups: tuple[str, Iterable[Path]]) -> dict[tuple[int, int] | None, str]:
+    return {found: role for role, paths in groups for path in paths if (found := _identity(path))}
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """The same for all the names of a file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

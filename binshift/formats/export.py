@@ -119,3 +119,5 @@ FORMATS = {
     "audacity": Format(".txt", _audacity),
     "vtt": Format(".vtt", _vtt, header="WEBVTT\n"),
 }
+SUFFIXES = {name: format.suffix for name, format in FORMATS.items()} | {"html": ".html"}
+PICTURES = ("png", "svg", "pdf")

@@ -48,7 +48,7 @@ def read_collection(
     """The recordings of one file, of a folder, or of a list of files; `kind` is rttm or uem."""
     recordings: dict[str, Record] = {}
     sources: dict[str, Path] = {}
-    for file in _files(path, kind):
+    for file in collection_files(path, kind):
         for name, content in read(file).items():
             if sources.setdefault(name, file) != file:
                 raise BinshiftError(
@@ -59,7 +59,7 @@ def read_collection(
     return recordings
 
 
-def _files(path: Path, kind: str) -> list[Path]:
+def collection_files(path: Path, kind: str) -> list[Path]:
     def is_named_so(name: str) -> bool:
         return f".{Path(name).name}".lower().endswith(f".{kind}")  # x.rttm, or Kaldi's bare rttm
 

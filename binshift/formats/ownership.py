@@ -71,9 +71,9 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def file_stamp(path: str | os.PathLike[str]) -> str:
+def file_stamp(path: str | Path | None) -> str:
     """Changes whenever the file does, without reading it. For a pipe it is never the same twice."""
-    if not (file := Path(path)).is_file():
+    if path is None or not (file := Path(path)).is_file():
         return os.urandom(16).hex()
     status = file.stat()  # Copying tools can set the time of modification, but not that of change.
     return make_key(str(file.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)

@@ -4,12 +4,12 @@ SPEAKER recording channel start duration <NA> <NA> speaker <NA> <NA>
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from binshift.errors import BinshiftError
 from binshift.formats.atomic import write_text
-from binshift.formats.nist import parse_seconds, read_records
+from binshift.formats.nist import collection_files, parse_seconds, read_collection, read_records
 from binshift.turns import Turn, Turns
 
 _OTHER_TYPES = {
@@ -24,6 +24,21 @@ def read_rttm(path: str | Path) -> dict[str, Turns]:
     for recording, turn in read_records(path, _parse):
         recordings[recording].append(turn)
     return {name: Turns(sorted(recordings[name]), name) for name in sorted(recordings)}
+
+
+def read_turns_of(path: Path, recordings: Sequence[str]) -> dict[str, Turns]:
+    """The turns of each of `recordings`, from a file, a folder or a list of files.
+
+    A single recording's file may call it anything. An empty NAME.rttm means that nobody speaks.
+    """
+    found = read_collection(path, "rttm", read_rttm)
+    files = collection_files(path, "rttm")
+    if files == [path] and len(recordings) == 1 and len(found) <= 1:
+        return {recordings[0]: next(iter(found.values()), Turns())}
+    found = {file.stem: Turns() for file in files if not file.stat().st_size} | found
+    if missing := [name for name in recordings if name not in found]:
+        raise BinshiftError(f"{path}: has no recording called {missing[0]}")
+    return {name: found[name] for name in recordings}
 
 
 def _parse(fields: list[str]) -> tuple[str, Turn] | None:

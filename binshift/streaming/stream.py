@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from binshift.api.diarization import speaker_count
+from binshift.api.diarizer import speaker_count
 from binshift.api.enrolment import Folder, open_known
 from binshift.api.models import ModelChoice, open_change_model
 from binshift.change.classifier import read_classifier

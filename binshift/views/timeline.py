@@ -3,21 +3,17 @@
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import cycle
-from pathlib import Path
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MultipleLocator
 
-from binshift.errors import BinshiftError
-from binshift.formats.atomic import atomic_path
 from binshift.formats.export import clock
 from binshift.turns import Turn, Turns
 from binshift.views.comparison import Comparison
 from binshift.views.style import COLOURS, GREY, INK, new_figure, render
 
-PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 _ERROR_COLOUR = "#c81e1e"
 _TICK_SECONDS = (0.1, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 36_000)
 _MAX_TICKS = 12
@@ -29,21 +25,6 @@ class _Lane(NamedTuple):
     spans: Sequence[tuple[float, float]]
     colour: str
     height: float = 0.7
-
-
-def save_timeline(
-    path: str | Path,
-    recording: str,
-    turns: Sequence[Turn],
-    duration: float,
-    comparison: Comparison | None = None,
-) -> None:
-    """A picture with a lane for each speaker, of the kind that the path's suffix names."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in PICTURE_SUFFIXES:
-        raise BinshiftError(f"{path}: a picture's name ends in {', '.join(PICTURE_SUFFIXES)}")
-    with atomic_path(path) as temporary:
-        temporary.write_bytes(timeline_picture(suffix[1:], recording, turns, duration, comparison))
 
 
 def timeline_picture(

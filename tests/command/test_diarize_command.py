@@ -60,7 +60,7 @@ def test_a_bad_file_does_not_stop_the_batch(diarize, jobs):
     status, _, errors = diarize("a", "cut.wav", "absent.wav", "b/talk.wav", "-o", "out", "-j", jobs)
     assert status == 1
     assert [line.split(": ")[1] for line in errors.splitlines()] == ["cut.wav", "absent.wav"]
-    assert {path.name: read_rttm(path) for path in Path("out").iterdir()} == {
+    assert {path.name: read_rttm(path) for path in Path("out").glob("[!.]*")} == {
         f"{name}.rttm": {name: binshift.diarize("talk.wav")} for name in ("a_talk", "b_talk")
     }
 
@@ -75,7 +75,7 @@ def test_an_output_that_cannot_be_written_does_not_stop_the_batch(diarize):
 def test_awkward_names_give_valid_rttm(diarize):
     shutil.copy("talk.wav", name := '-l\'été "v1.2" | $(x).wav')
     assert diarize("-o", "my results", f"./{name}")[0] == 0
-    (path,) = Path("my results").iterdir()
+    (path,) = Path("my results").glob("[!.]*")
     assert list(read_rttm(path)) == [path.stem] == ['-l\'été_"v1.2"_|_$(x)']
 
 
@@ -144,8 +144,15 @@ def test_link_keeps_a_label_for_a_voice(diarize, two_voices):
         ("other.wav --format vtt", "add -o"),
         ("other.wav --plot one.png", "single recording"),
         ("other.wav --transcript talk.vtt", "single recording"),
+        ("--transcript-format text", "needs a --transcript"),
+        ("--reference talk.rttm", "goes with --plot"),
+        ("--turns talk.rttm --num-speakers 2", "no effect"),
+        ("--track each --channel 1", "each track"),
+        ("--track 2", "talk.wav: "),
+        ("--clustering kmeans", "spectral"),
+        ("- --split tracks", "can't be a pipe"),
         ("--transcript absent.srt", "absent.srt"),
-        ("--transcript talk.vtt --format vtt -o .", "would replace the transcript"),
+        ("--transcript talk.vtt --format vtt -o . --overwrite", "would replace the transcript"),
     ],
 )
 def test_mistakes_get_one_line(diarize, words, cause):
