@@ -30,7 +30,7 @@ def measure(folder, model):
 
 def rows(confidences, seconds):
     share, speech = doubtful_share(confidences, seconds), seconds.sum(axis=1)
-    yield Row("confusion in the least confident tenth", f"{share:.0%}", "50% or more", share >= 0.5)
+    yield Row("confusion in the least confident tenth", f"{share:.1%}", "50% or more", share >= 0.5)
     for index, (low, high) in enumerate(zip((0, *BINS), (*BINS, 1), strict=True)):
         inside = np.digitize(confidences, BINS) == index
         if total := speech[inside].sum():
