@@ -20,6 +20,15 @@ def naming_file(path: str | os.PathLike[str]) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def as_binshift_error() -> Iterator[None]:
+    """For the library's functions, whose callers expect one kind of error from a bad file."""
+    try:
+        yield
+    except OSError as error:
+        raise BinshiftError(describe(error)) from error
+
+
 def describe(error: BinshiftError | OSError) -> str:
     """The line to show for an error that is the user's to fix."""
     if isinstance(error, OSError) and error.filename is not None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from binshift.api.diarizer import Diarization, Diarizer
 from binshift.api.inputs import Source
 from binshift.api.speakers import Track, link_speakers, open_known, save_samples
+from binshift.errors import as_binshift_error
 from binshift.turns import is_anonymous
 
 
@@ -31,6 +32,7 @@ def link_results(
     return linked
 
 
+@as_binshift_error()
 def save_voice_samples(
     folder: Path, results: Mapping[Source, Diarization], diarizer: Diarizer
 ) -> None:

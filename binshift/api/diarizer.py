@@ -13,9 +13,16 @@ from binshift.diarization.confidence import read_confidence_model, turn_confiden
 from binshift.errors import BinshiftError
 from binshift.features.bandwidth import DECIBEL
 from binshift.formats.audio import Progress, source_name
+from binshift.formats.rttm import rttm_name
 from binshift.loading import load_channels, load_recording
 from binshift.model import BUNDLED, Model
-from binshift.pipeline import SpeakerCount, analyse, diarize_recording, find_turns, label_subsegments
+from binshift.pipeline import (
+    SpeakerCount,
+    analyse,
+    diarize_recording,
+    find_turns,
+    label_subsegments,
+)
 from binshift.recording import Recording
 from binshift.turns import Turn, Turns
 
@@ -138,7 +145,8 @@ class Diarizer:
             return turns
         from binshift.api.speakers import name_turns
 
-        return name_turns(recording, turns, self.model, self.known)
+        spelled = {rttm_name(name): name for name in self.known.names}
+        return name_turns(recording, turns.renamed(spelled), self.model, self.known)
 
     def _embedded(self, recording: Recording, turns: Turns) -> SpeakerEmbeddings | None:
         if not self.embed:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from binshift.errors import BinshiftError
+from binshift.errors import BinshiftError, as_binshift_error
 from binshift.formats.audio import Audio
 from binshift.formats.audio_names import find_audio, recording_ids
 from binshift.formats.table import read_unique_rows
@@ -86,12 +86,15 @@ def as_source(audio: Any, sample_rate: Any = None, reread: bool = False) -> Sour
     )
 
 
+@as_binshift_error()
 def find_sources(inputs: PathName | Iterable[PathName], avoid: Sequence[Path] = ()) -> list[Source]:
     """The recordings in files, folders, lists of files, and wav.scp files or their directories.
 
     The search of a folder leaves out its subfolders in `avoid`, where binshift itself puts audio.
     """
-    inputs = list(inputs) if isinstance(inputs, Iterable) and not isinstance(inputs, str) else [inputs]
+    inputs = (
+        list(inputs) if isinstance(inputs, Iterable) and not isinstance(inputs, str) else [inputs]
+    )
     if not all(isinstance(one, str | os.PathLike) for one in inputs):
         raise BinshiftError("the inputs are paths: of files, folders, lists or data directories")
     found: list[tuple[str | None, str]] = []  # an id, if wav.scp gives one, and the audio
@@ -103,7 +106,9 @@ def find_sources(inputs: PathName | Iterable[PathName], avoid: Sequence[Path] = 
             found += _read_wav_scp(path)
         else:
             is_list = path.suffix.lower() in LIST_SUFFIXES and not path.is_dir()
-            found += ((None, one) for one in _search(_read_list(path) if is_list else [name], avoid))
+            found += (
+                (None, one) for one in _search(_read_list(path) if is_list else [name], avoid)
+            )
     found = list(dict.fromkeys(found))
     ids = iter(recording_ids([audio for key, audio in found if key is None]))
     sources: dict[str, Source] = {}
@@ -112,6 +117,12 @@ def find_sources(inputs: PathName | Iterable[PathName], avoid: Sequence[Path] = 
         if (other := sources.setdefault(source.name, source)) is not source:
             raise BinshiftError(f"{source}: its id, {source.name}, is also that of {other}")
     return list(sources.values())
+
+
+def as_path(path: PathName) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise BinshiftError(f"expected a path, not {type(path).__name__}")
+    return Path(path)
 
 
 def check_rereadable(sources: Iterable[Source], option: str) -> None:

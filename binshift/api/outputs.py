@@ -7,8 +7,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from binshift.api.inputs import AnyAudio, PathName, Source, as_source
-from binshift.errors import BinshiftError
+from binshift.api.inputs import AnyAudio, PathName, Source, as_path, as_source
+from binshift.errors import BinshiftError, as_binshift_error
 from binshift.formats.audio import one_channel, open_native
 from binshift.formats.audio_names import recording_ids
 from binshift.formats.export import FORMATS, PICTURES, SUFFIXES
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from binshift.views.comparison import Comparison
 
 
+@as_binshift_error()
 def write(
     turns: Iterable[Turn],
     path: PathName,
@@ -34,7 +35,7 @@ def write(
     A `transcript` is written with its speakers, or goes into the page. A `reference` is compared in
     a page or a picture. Only with `overwrite` is a file replaced that isn't as binshift wrote it.
     """
-    path, turns = Path(path), as_turns(turns)
+    path, turns = as_path(path), as_turns(turns)
     turns.recording = turns.recording or recording_ids([path])[0]
     suffixes = SUFFIXES | {name: f".{name}" for name in PICTURES}
     words = None
@@ -42,11 +43,10 @@ def write(
         from binshift.formats.transcript import TRANSCRIPT_FORMATS
         from binshift.formats.transcript_files import find_transcripts
 
-        if path.exists() and Path(transcript).exists() and path.samefile(transcript):
+        transcript = as_path(transcript)
+        if path.exists() and transcript.exists() and path.samefile(transcript):
             raise BinshiftError(f"{path}: the result would replace the transcript")
-        words = find_transcripts(Path(transcript), {turns.recording: turns.audio})[
-            turns.recording
-        ].read()
+        words = find_transcripts(transcript, {turns.recording: turns.audio})[turns.recording].read()
         if turns.duration is not None:
             words.check_within(turns.duration)
         suffixes = {words.suffix[1:]: words.suffix, **TRANSCRIPT_FORMATS, "html": ".html"}
@@ -65,6 +65,7 @@ def write(
         save_text(path, words.labelled(turns, None if as_it_was else chosen), overwrite=overwrite)
 
 
+@as_binshift_error()
 def split(
     audio: AnyAudio,
     turns: Iterable[Turn],
@@ -77,7 +78,7 @@ def split(
 ) -> dict[str, Path]:
     """Write each speaker's audio to `folder/SPEAKER.flac`, silent outside their turns."""
     source, turns = as_source(audio, sample_rate), as_turns(turns)
-    paths = speaker_paths(Path(folder), turns.speakers)
+    paths = speaker_paths(as_path(folder), turns.speakers)
     if not overwrite:
         check_replaceable(paths.values(), "overwrite=True")
     save_speaker_audio(paths, turns, source, channel, track, overwrite=overwrite)

@@ -1,7 +1,6 @@
 """Where the results of `binshift diarize` go."""
 
 import argparse
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -19,7 +18,6 @@ from binshift.formats.transcript import TRANSCRIPT_FORMATS
 from binshift.formats.transcript_files import find_transcripts
 from binshift.turns import Turns, is_anonymous
 from binshift.views.speaking import format_speaking_time
-
 
 
 class Output:
@@ -47,7 +45,9 @@ class Output:
         """The last checks, which need the `names` that speakers may have, and the folders."""
         if self._args.split:
             stems = set(map(outputs.file_name, names))
-            found = (path for one in self._sources for path in self._split_folder(one).glob("*.flac"))
+            found = (
+                path for one in self._sources for path in self._split_folder(one).glob("*.flac")
+            )
             self._protect([p for p in found if p.stem in stems or is_anonymous(p.stem)])
         for folder in filter(None, (self._args.output, self._args.split)):
             folder.mkdir(parents=True, exist_ok=True)
@@ -57,7 +57,9 @@ class Output:
         args, name, turns = self._args, source.name, result.turns
         reference, key = self._references.get(name), make_key(key, turns)
         page_folder = args.format == "html" and args.output and args.output.resolve()
-        view_key = make_key(key, reference, self._stamps.get(name), args.transcript_format, page_folder)
+        view_key = make_key(
+            key, reference, self._stamps.get(name), args.transcript_format, page_folder
+        )
         due = {kind: p for kind, p in self._paths[source].items() if recorded_key(p) != view_key}
         words = None
         if args.transcript and (due or not args.output):
@@ -145,13 +147,21 @@ def _check_options(args: argparse.Namespace, recordings: int) -> None:
     named_as_file = folder and folder.suffix.lower() == SUFFIXES[args.format].lower()
     if folder and not folder.is_dir() and (folder.exists() or named_as_file):
         raise BinshiftError(f"{folder}: -o takes a folder; for a single file, redirect with >")
+    if args.split and args.split.is_file():
+        raise BinshiftError(f"{args.split}: --split takes a folder to write in")
     if args.transcript_format and not args.transcript:
         raise BinshiftError("--transcript-format needs a --transcript to label")
     if args.reference and args.plot is None and not is_page:
-        raise BinshiftError("--reference goes with --plot or --format html; see also binshift score")
+        raise BinshiftError(
+            "--reference goes with --plot or --format html; see also binshift score"
+        )
     if args.plot and recordings > 1:
         raise BinshiftError("--plot FILE goes with a single recording; a bare --plot draws each")
-    if not folder and recordings > 1 and (args.transcript or is_page or not FORMATS[args.format].joins):
+    if (
+        not folder
+        and recordings > 1
+        and (args.transcript or is_page or not FORMATS[args.format].joins)
+    ):
         what = "a transcript" if args.transcript else args.format
         raise BinshiftError(f"{what} holds a single recording; add -o DIR for a file each")
     if not folder and is_page and args.transcript_format:

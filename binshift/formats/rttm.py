@@ -63,11 +63,15 @@ def _is_word(field: str) -> bool:
     return field[0].isalpha() and field.upper() not in ("NA", "NAN", "NONE")
 
 
+def rttm_name(speaker: str) -> str:
+    """White space would split the field."""
+    return "_".join(speaker.split())
+
+
 def format_rttm(recording: str, turns: Iterable[Turn]) -> str:
-    """White space in a speaker's name becomes `_`."""
     lines = []
     for start, end, spoken_name in turns:
-        speaker = "_".join(spoken_name.split())
+        speaker = rttm_name(spoken_name)
         for name in (recording, speaker):
             if name.split() != [name]:
                 raise BinshiftError(f"{name!r}: a name in RTTM can't be empty or hold spaces")

@@ -103,6 +103,22 @@ def test_write_a_picture_a_transcript_and_no_file_of_the_users():
         binshift.write(turns, "x.doc")
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: binshift.write([], None),
+        lambda: binshift.write([], "talk.wav/x.rttm"),
+        lambda: binshift.write([], "x.srt", transcript="absent.srt"),
+        lambda: binshift.split("absent.wav", [(0, 1, "a")], "tracks"),
+        lambda: binshift.link("absent.txt"),
+        lambda: binshift.link([np.zeros(9)]),
+    ],
+)
+def test_a_bad_path_is_a_binshift_error(call):
+    with pytest.raises(binshift.BinshiftError):
+        call()
+
+
 def test_split_of_samples(talk):
     paths = binshift.split(talk, [(0, 2, "Ann")], "tracks", 16000)
     track = soundfile.read(paths["Ann"])[0]

@@ -35,6 +35,21 @@ def test_a_host_is_named_in_later_episodes(diarize, two_voices):
     assert Path("out/ep_2.speakers.txt").read_text() == "speaker2: Thanks.\n\nZoë Host: Welcome.\n"
     assert read_rttm("out/ep_2.rttm")["ep_2"].speakers == ["speaker2", "Zoë_Host"]
 
+    # A correction is believed over the voice, and the name gets its space back.
+    Path("fixed.rttm").write_text(format_rttm("x", [Turn(0, 10, "Zoë Host")]))
+    words = ["episodes", "--turns", "fixed.rttm", "--known", "voices", "--format", "json"]
+    assert json.loads(diarize(*words)[1])["speakers"] == ["Zoë Host"]
+
+
+def test_voices_from_the_given_turns_of_several_recordings(diarize):
+    shutil.copy("talk.wav", "again.wav")
+    turns = [Turn(0, 4, "Ann"), Turn(4.5, 8.5, "speaker1")]
+    Path("all.rttm").write_text(format_rttm("talk", turns) + format_rttm("again", turns))
+    status, printed, _ = diarize(".", "--turns", "all.rttm", "--save-voices", "voices")
+    labels = [line.split()[7] for line in printed.splitlines()]
+    assert status == 0 and labels[:2] == labels[2:] and labels[0] == "Ann"
+    assert {path.stem for path in Path("voices").glob("*.flac")} == set(labels)
+
 
 def test_corrected_turns_are_used_where_they_lie(diarize):
     diarize("talk.wav", "-o", "out")
@@ -72,7 +87,9 @@ def test_split_keeps_each_speakers_samples_at_their_times(diarize):
     times = np.arange(len(samples)) / 44100
     for speaker, name in (("Ann", "Ann"), ("a/b", "a%2Fb")):
         track, rate = soundfile.read(f"tracks/noise/{name}.flac", dtype="int16")
-        outside = np.min([np.maximum(a - times, times - b) for a, b, s in CORRECTED if s == speaker], 0)
+        outside = np.min(
+            [np.maximum(a - times, times - b) for a, b, s in CORRECTED if s == speaker], 0
+        )
         assert rate == 44100 and np.array_equal(track[outside <= 0], samples[outside <= 0])
         assert not track[outside > 0.02].any()
 
@@ -95,7 +112,9 @@ def test_lists_and_data_directories(diarize):
 
     assert diarize("data")[1] == diarize("data/wav.scp", "-j", 2)[1] == rttm("b/1", "a")
     assert diarize("files.txt")[1] == rttm("talk", "my_talk")
-    assert diarize("data", "-o", "out")[0] == 0 and Path("out/b%2F1.rttm").read_text() == rttm("b/1")
+    assert diarize("data", "-o", "out")[0] == 0 and Path("out/b%2F1.rttm").read_text() == rttm(
+        "b/1"
+    )
 
 
 @pytest.mark.parametrize(
