@@ -90,7 +90,9 @@ fi
 
 if stage 9 "Refine changes, diarize, export the model" after=4,8 \
   conf=changes,refine,subsegments,diarization,tuning,accurate,network_sample,network_backend; then
-  claim "$exp"/{model,model_parts,tuned,refine,changes,results}
+  claim "$exp"/{model,model_parts,tuned,refine,changes,results} \
+    "$exp"/diarization/{default,count_given,accurate}
+  rm -rf "$exp"/diarization/{default,count_given,accurate} # those of the earlier model
   local/export_model.py "$data" "$exp"
   steps/refine_changes.sh "${jobs[@]}" "$data" "$exp"
   $cmd JOB=1:2 "$exp/tuned/log/diarization.JOB.log" \
@@ -99,7 +101,7 @@ if stage 9 "Refine changes, diarize, export the model" after=4,8 \
   in_background $cmd "$exp/tuned/log/confidence.log" local/train_confidence.py "$data" "$exp/model"
   $cmd "$exp/tuned/log/calibration.log" local/calibrate_speakers.py "$data" "$exp/model"
   wait_for_background
-  steps/diarize.sh "${jobs[@]}" "$data" "$exp"
+  steps/diarize.sh "${jobs[@]}" --variants true "$data" "$exp"
   [[ -z $embedder ]] || steps/accurate.sh "${jobs[@]}" "$embedder" "$data" "$exp"
 fi
 

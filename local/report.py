@@ -3,7 +3,7 @@
 
 from binshift.errors import BinshiftError
 from binshift.recipe import script
-from binshift.recipe.report import change, clustering, diarization, stages
+from binshift.recipe.report import change, clustering, diarization, provenance, stages
 from binshift.recipe.report.publish import publish
 from binshift.recipe.report.section import Report
 
@@ -18,7 +18,8 @@ def main() -> None:
     found = [part.section(args.data, args.exp) for part in (diarization, change, clustering)]
     if not any(found):
         raise BinshiftError(f"{args.exp}: no results to report; run stage 4, 8 or 9 first")
-    sections = [section for section in [*found, stages.section(args.data, args.exp)] if section]
+    found += [part.section(args.data, args.exp) for part in (stages, provenance)]
+    sections = [section for section in found if section]
     if (args.data / "synthetic").exists():
         report = Report("binshift results on synthetic voices", sections, SYNTHETIC)
     else:

@@ -22,9 +22,9 @@ from binshift.formats.datadir import DataDir, write_datadir
 from binshift.formats.rttm import read_rttm, write_rttm
 from binshift.formats.table import read_table, write_table
 from binshift.recipe import script
+from binshift.recipe.corpora.lists import write_flac
 from binshift.recipe.corpora.ownership import SPLICED, needs_splicing, writing_lists
 from binshift.recipe.features import feature_writer
-from binshift.recipe.lists import write_flac
 from binshift.recipe.settings import conf_folders
 from binshift.recipe.splicing import SETS, Splicer, recordings
 from binshift.turns import Turns

@@ -7,7 +7,7 @@ from binshift.formats.archive import ScpTable
 from binshift.formats.datadir import read_datadir, utterances_by_speaker
 from binshift.formats.rttm import write_rttm
 from binshift.recipe import script
-from binshift.recipe.lists import write_flac
+from binshift.recipe.corpora.lists import write_flac
 from binshift.training.simulation.records import RecordSettings, splice_record
 
 

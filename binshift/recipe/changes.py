@@ -64,9 +64,10 @@ def read_decisions(system: Path) -> dict[str, Ints]:
 
 
 def labelled_sets(data: Path, settings: ExperimentSettings) -> list[str]:
-    """The sets of conversations that this corpus has. With `segments`, features aren't whole."""
+    """The sets of conversations that this corpus has. With `segments` or a UEM, it isn't whole."""
     return [
         name
         for name in settings.conversations
-        if (data / name / "rttm").exists() and not (data / name / "segments").exists()
+        if (data / name / "rttm").exists()
+        and not any((data / name / part).exists() for part in ("segments", "uem"))
     ]

@@ -1,4 +1,4 @@
-"""The recipe's labelled conversations, as a model hears them."""
+"""The recipe's labelled conversations, as a model hears them. Only what the UEM names is used."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,18 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binshift.core.arrays import FRAME_RATE, span_mask
-from binshift.features.mfcc import mfcc
+from binshift.core.arrays import FRAME_RATE, SAMPLE_RATE, Floats, Mask
+from binshift.features.mfcc import MfccSettings, mfcc
 from binshift.formats.archive import ScpTable
-from binshift.formats.datadir import TO_THE_END, DataDir, read_datadir, read_entry
+from binshift.formats.datadir import DataDir, read_datadir, read_entry
 from binshift.formats.rttm import read_rttm
 from binshift.model import Model
 from binshift.pipeline import analyse
 from binshift.recipe import script
+from binshift.recipe.regions import given_speech, region_mask, scored_regions
 from binshift.recipe.sets import tuning_sets
 from binshift.recording import Recording
 from binshift.training.tuning import Example
-from binshift.turns import Turns
+from binshift.turns import Turn, Turns
 
 
 class Conversation(NamedTuple):
@@ -31,23 +32,25 @@ class Conversation(NamedTuple):
 def conversations(
     folder: Path, model: Model, chosen: slice = slice(None)
 ) -> Iterator[Conversation]:
-    lists, references = read_datadir(folder), read_rttm(folder / "rttm")
-    features = ScpTable(folder / "feats.scp")
-    for name in script.progress(list(lists.wav)[chosen], folder.name):
-        if lists.segments is None:
-            samples = read_entry(lists.wav[name]) if model.needs_samples else None
-            recording, listener = Recording(features[name], samples), model
-        else:  # feats.scp then holds the segments, not the recordings
-            samples = read_entry(lists.wav[name])
-            recording = Recording(mfcc(samples, model.settings.mfcc), samples)
-            listener = _with_given_speech(model, lists, name, len(recording.mfcc))
-        reference = references.get(name, Turns())
-        count = lists.reco2num_spk.get(name, len(reference.speakers))
-        yield Conversation(name, recording, listener, reference, count)
+    """To train or tune on. The regions of a recording's UEM are joined end to end."""
+    lists = read_datadir(folder)
+    given = given_speech(lists)
+    for name, recording, reference, kept in _read(folder, lists, chosen, model.needs_samples):
+        listener = model
+        if lists.segments is not None:
+            listener = model.given_speech(region_mask(given[name], len(kept))[kept])
+        count = lists.reco2num_spk.get(name) if kept.all() else None
+        yield Conversation(name, recording, listener, reference, count or len(reference.speakers))
+
+
+def labelled(folder: Path) -> Iterator[tuple[str, Floats, Turns]]:
+    """The same without a model: each one's name, MFCC and turns."""
+    for name, recording, reference, _ in _read(folder, read_datadir(folder), slice(None), False):
+        yield name, recording.mfcc, reference
 
 
 def tuning_examples(data: Path, model: Model, narrow: bool, every: int = 1) -> list[Example]:
-    """The conversations of dev speakers, spliced and given, that have this bandwidth."""
+    """The conversations to tune on, spliced and given, that have this bandwidth."""
     examples = []
     for folder, step in [(data / "dev_conv", every), *((given, 1) for given in tuning_sets(data))]:
         for talk in conversations(folder, model, slice(0, None, step)) if folder.is_dir() else ():
@@ -57,10 +60,31 @@ def tuning_examples(data: Path, model: Model, narrow: bool, every: int = 1) -> l
     return examples
 
 
-def _with_given_speech(model: Model, lists: DataDir, name: str, num_frames: int) -> Model:
-    spans = [
-        (round(start * FRAME_RATE), num_frames if end == TO_THE_END else round(end * FRAME_RATE))
-        for recording, start, end in (lists.segments or {}).values()
-        if recording == name
-    ]
-    return model.given_speech(span_mask(np.array(spans, int).reshape(-1, 2), num_frames))
+def _read(
+    folder: Path, lists: DataDir, chosen: slice, with_samples: bool
+) -> Iterator[tuple[str, Recording, Turns, Mask]]:
+    references, uem = read_rttm(folder / "rttm"), scored_regions(folder)
+    # With `segments`, feats.scp holds those and not the recordings.
+    features = ScpTable(folder / "feats.scp") if lists.segments is None else None
+    for name in script.progress(list(lists.wav)[chosen], folder.name):
+        samples = read_entry(lists.wav[name]) if with_samples or features is None else None
+        if features is not None:
+            recording = Recording(features[name], samples)
+        elif samples is not None:
+            recording = Recording(mfcc(samples, script.settings("mfcc", MfccSettings)), samples)
+        reference = references.get(name, Turns())
+        kept = region_mask(uem.get(name, [(0, np.inf)]), len(recording.mfcc))
+        if not kept.all():
+            recording, reference = _cut(recording, reference, kept)
+        if kept.any():
+            yield name, recording, reference, kept
+
+
+def _cut(recording: Recording, turns: Turns, kept: Mask) -> tuple[Recording, Turns]:
+    samples, step = recording.samples, SAMPLE_RATE // FRAME_RATE
+    if samples is not None:  # the last frame's window reaches past its step
+        samples = samples[np.pad(kept.repeat(step), (0, len(samples) - len(kept) * step), "edge")]
+    clock = np.arange(len(kept) + 1) / FRAME_RATE, np.append(0, np.cumsum(kept)) / FRAME_RATE
+    times = np.interp([turn[:2] for turn in turns], *clock).tolist()
+    moved = (Turn(a, b, turn.speaker) for (a, b), turn in zip(times, turns, strict=True))
+    return Recording(recording.mfcc[kept], samples), Turns(t for t in moved if t.end > t.start)

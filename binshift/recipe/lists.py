@@ -4,11 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-import soundfile
-
-from binshift.core.arrays import SAMPLE_RATE, Floats
+from binshift.core.arrays import Floats
 from binshift.errors import BinshiftError
-from binshift.formats.atomic import atomic_path
 from binshift.formats.datadir import (
     DataDir,
     read_datadir,
@@ -74,11 +71,6 @@ def write_derived(
         if effects is not None:
             write_table(folder / "utt2effects", effects)
         write_datadir(folder, datadir)
-
-
-def write_flac(path: Path, samples: Floats) -> None:
-    with atomic_path(path) as temporary, temporary.open("wb") as file:
-        soundfile.write(file, samples.clip(-1, 1), SAMPLE_RATE, "PCM_16", format="FLAC")
 
 
 def by_source(datadir: DataDir) -> list[list[str]]:

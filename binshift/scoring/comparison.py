@@ -5,15 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from binshift.core.arrays import runs
-from binshift.scoring.alignment import TICKS_PER_SECOND, align
+from binshift.scoring.alignment import TICKS_PER_SECOND, Regions, align
 from binshift.scoring.der import count_errors, map_speakers
 from binshift.turns import Turn
 from binshift.views.comparison import Comparison, ErrorKind
 
 
-def compare(reference: Sequence[Turn], system: Sequence[Turn], collar: float = 0.0) -> Comparison:
+def compare(
+    reference: Sequence[Turn],
+    system: Sequence[Turn],
+    collar: float = 0.0,
+    uem: Regions | None = None,
+) -> Comparison:
     """Where people talk at once, errors of two kinds can cover the same time."""
-    alignment = align(reference, system, collar)
+    alignment = align(reference, system, collar, uem=uem)
     pairs = map_speakers(alignment)
     truth, output, size = alignment.reference, alignment.system, len(alignment.scored)
     true, found = truth.talking(size), output.talking(size)

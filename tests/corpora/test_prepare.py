@@ -104,7 +104,7 @@ def test_a_corpus_keeps_its_own_test_speakers(tmp_path, train, test):
     [
         (["a.wav", "b.wav"], "found 0 speakers"),
         (["a/1.wav", "b/1.wav"], "found 2 speakers"),
-        (["audio/a.wav", "rttm/a.rttm"], "prepare_conversations"),
+        (["audio/a.wav", "rttm/a.rttm"], "too few conversations"),
         (["a b/1.wav", "a-b/1.wav"], "rename one"),
     ],
 )
@@ -121,7 +121,7 @@ def test_references_find_their_audio(tmp_path):
     labels = make(tmp_path / "labels", "all.rttm", "my call.RTTM")
     (labels / "all.rttm").write_text(RTTM.format("ES1", "A") + RTTM.format("ES1", "B"))
     (labels / "my call.RTTM").write_text(RTTM.format("file", "A"))
-    datadir, turns = conversation_lists(audio, labels)
+    datadir, turns, _ = conversation_lists(audio, labels)
     assert datadir.reco2num_spk == {"ES1.Mix-Headset": 2, "my_call": 1}
     assert turns["my_call"] == [(0.5, 1.5, "A")]
     make(audio, "ES1/audio/ES1.Array1-01.wav")

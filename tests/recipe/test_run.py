@@ -7,6 +7,8 @@ import pytest
 import binshift
 from binshift.formats.datadir import read_datadir
 from binshift.formats.rttm import read_rttm, write_rttm
+from binshift.model import load_model
+from binshift.recipe import outputs
 from binshift.training.tuning import outcome
 
 
@@ -65,3 +67,8 @@ def test_training_repeats_exactly_with_other_jobs(run, folder):
     assert run("--stage", "5", "--stop-stage", "7", "--nj", "3").returncode == 0
     assert len(before) == 8
     assert parts() == before
+
+
+def test_nothing_it_wrote_is_taken_for_the_users(run, folder):
+    outputs.check([folder / "exp", *(folder / "data").glob("*/*s.scp")])
+    assert load_model(folder / "exp/model").settings.synthetic

@@ -2,13 +2,19 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
+import scipy.stats
 
 from binshift.errors import BinshiftError
 from binshift.formats.rttm import write_rttm
 from binshift.formats.table import write_table
+from binshift.recipe.ablation import STEPS
 from binshift.recipe.report import diarization
+from binshift.recipe.report.change_claims import verdict
+from binshift.recipe.report.comparisons import paired_test
+from binshift.recipe.report.runs import read_runs
 from binshift.recipe.report.section import Table
 from binshift.turns import Turn
 
@@ -39,10 +45,12 @@ def exp(root, tmp_path_factory):
     (data / "synthetic").touch()
     (exp / "results").mkdir()
     (exp / "results/stages.tsv").write_text("stage\tname\tseconds\n1\tb\t9\n0\ta\t30\n1\tb\t60\n")
-    (exp / "results/diarization_steps.tsv").write_text(
-        "step\tset\tder\tmissed\tfalse_alarm\tconfusion\tright_count\trecordings\n"
-        "mean shift\tconv_test\t12.34\t1\t2\t9.34\t2\t3\n"
-    )
+    variants = exp / "diarization/default/conv_test/variants"
+    merged = {"good": [Turn(0, 21, "x")], "merged": [Turn(0, 21, "x")]}
+    for name in [f"step_{number}" for number in range(len(STEPS))] + ["count_given", "delay_8"]:
+        write_rttm(variants / name, merged)
+    write_rttm(variants / "method_ahc", {"good": TRUTH, "merged": TRUTH})
+    write_rttm(exp / "diarization/theirs/any name.RTTM", {"good": TRUTH})
     result = run_report(root, data, exp)
     assert (result.returncode, result.stderr) == (0, "")
     return exp
@@ -55,8 +63,44 @@ def test_the_tables_hold_the_right_figures(exp):
     assert pd.read_csv(exp / "results/diarization_count_given.tsv", sep="\t")["DER"].max() == 0
     results = (exp / "RESULTS.md").read_text("utf-8")
     assert "DER on test: **50.0%**" in results
-    assert "| test | mean shift | 12.3 |" in results
+    assert f"| test | {next(iter(STEPS))} | 66.7 |" in results
+    assert "Zdansky (2006)" in results and "Salmun, Opher and Lapidot (2016)" in results
     assert "**1.5 min**" in results
+
+
+def test_outside_systems_methods_and_delays_are_compared(exp):
+    def table(name):
+        return pd.read_csv(exp / f"results/diarization_{name}.tsv", sep="\t")
+
+    columns = ["system", "Δ", "verdict", "recordings without turns"]
+    assert table("systems").loc[0, columns].tolist() == ["theirs", 16.6667, "within chance", 1]
+    studio = table("methods").query("condition == 'studio'")
+    assert dict(zip(studio.method, studio.DER, strict=True)) == {"default": 25, "ahc": 0}
+    studio = table("steadiness").set_index("condition").loc["studio"]
+    columns = ["mean DER", "same count (%)", "worst cost of the true count"]
+    assert studio[columns].tolist() == [37.5, 50, 50]
+
+
+def test_only_what_the_uem_names_is_scored(tmp_path):
+    data, exp = prepare(tmp_path)
+    (data / "conv_test/uem").write_text("merged 1 0 10\n")
+    run = next(read_runs(data, exp))
+    assert run.scores["merged"].errors.der == 0
+
+
+@pytest.mark.parametrize("shift", [0, 0.5, 1.5])
+def test_the_paired_test_agrees_with_scipys_exact_one(shift):
+    differences = np.random.default_rng(0).normal(shift, 1, 10)
+    low, high, p = paired_test(differences, np.full(10, 100.0))
+    exact = scipy.stats.permutation_test([differences], np.sum, permutation_type="samples")
+    assert p == pytest.approx(exact.pvalue, abs=0.025)
+    assert low < differences.mean() < high
+
+
+def test_a_claim_holds_only_if_its_whole_interval_does():
+    assert verdict(0.2, 1.5, 0, 2) == "holds"
+    assert verdict(5.2, 27.9, 0, 2) == "does not hold: it is more"
+    assert verdict(-0.5, 1.5, 0, 2).startswith("not shown")
 
 
 def test_the_page_needs_nothing_else(exp):

@@ -7,12 +7,15 @@ from pathlib import Path
 from binshift.errors import BinshiftError
 from binshift.formats.datadir import DataDir
 from binshift.formats.rttm import read_rttm
-from binshift.recipe.corpora.lists import Lists, audio_files, name_files
+from binshift.formats.uem import read_uem
+from binshift.recipe.corpora.lists import Lists, audio_files, name_files, sound_lists
 from binshift.turns import Turns
 
 
-def conversation_lists(audio: Path, references: Path | None = None) -> Lists:
-    """The recordings that have a reference. `references` is an RTTM file or a folder of them."""
+def conversation_lists(
+    audio: Path, references: Path | None = None, uems: Path | None = None
+) -> Lists:
+    """The recordings that have a reference. `references` and `uems` are a file or a folder each."""
     references = references or audio
     rttms = [references] if references.is_file() else rttm_files(references)
     if not rttms:
@@ -39,7 +42,29 @@ def conversation_lists(audio: Path, references: Path | None = None) -> Lists:
         reco2num_spk={name: max(1, len(turns[path].speakers)) for name, path in files.items()},
         reco2group={name: condition(name) for name in files},
     )
-    return Lists(datadir, {name: turns[path] for name, path in files.items()})
+    regions = {}
+    for uem in _uem_files([uems] if uems else [audio, references]):
+        for recording, its_regions in (named := read_uem(uem)).items():
+            key = uem.stem if len(named) == 1 and finder.has(uem.stem) else recording
+            if finder.has(key):
+                regions[finder.find(key, uem)] = its_regions
+    return Lists(
+        datadir,
+        {name: turns[path] for name, path in files.items()},
+        {name: regions[path] for name, path in files.items() if path in regions},
+    )
+
+
+def unlabelled_lists(audio: Path) -> Lists:
+    """Every recording, to be diarized but not scored."""
+    if not (files := audio_files(audio)):
+        raise BinshiftError(f"{audio}: no audio files here")
+    return sound_lists(files)
+
+
+def _uem_files(places: list[Path]) -> list[Path]:
+    inside = {path for place in places for path in place.rglob("[!.]*.[uU][eE][mM]")}
+    return sorted(inside) + [place for place in places if len(places) == 1 and not place.is_dir()]
 
 
 def rttm_files(folder: Path) -> list[Path]:

@@ -17,10 +17,12 @@ from binshift.recipe.corpora.lists import (
     subfolders,
 )
 from binshift.recipe.corpora.ownership import SOUND_SETS, SPEAKER_SETS
-from binshift.recipe.sets import MOODS
+from binshift.recipe.corpora.single_speakers import Cutter, split_conversations
+from binshift.recipe.sets import MOODS, PREFIX, role
 
 MIN_SPEAKERS = 2  # in each set: with fewer there is no change to find
 _NOT_SPEAKERS = {*SOUND_SETS, MOODS, "conversations"}
+_SPEAKER_SET = {"training": "train", "tuning": "dev", "report": "test"}
 
 
 @dataclass(frozen=True)
@@ -35,24 +37,52 @@ class SplitSettings:
             raise ValueError("the split needs a fraction in (0, 0.33] and 2 speakers or more")
 
 
-def corpus_lists(corpus: Path, split: SplitSettings) -> dict[str, Lists]:
-    """Every data directory that a corpus gives, by name."""
+def corpus_lists(
+    corpus: Path, split: SplitSettings, cutter: Cutter | None = None
+) -> dict[str, Lists]:
+    """Every data directory that a corpus gives, by name.
+
+    With a cutter, conversations give their speakers to train, and to a dev or test that is missing.
+    """
     if not corpus.is_dir():
         raise BinshiftError(f"{corpus}: no such folder; --corpus takes a folder or librispeech")
-    root = corpus / "LibriSpeech" if (corpus / "LibriSpeech").is_dir() else corpus
-    sets = librispeech_sets(subfolders(root)) or _voxceleb(corpus) or _speaker_folders(corpus)
-    lists = split_lists(sets, split, corpus)
+    lists = _conversation_sets(corpus)
+    sets: dict[str, Speakers] = {}
+    if not lists or (corpus / "conversations").is_dir():
+        root = corpus / "LibriSpeech" if (corpus / "LibriSpeech").is_dir() else corpus
+        sets = librispeech_sets(subfolders(root)) or _voxceleb(corpus) or _speaker_folders(corpus)
+    sets = {name: speakers for name, speakers in sets.items() if speakers}
+    if cutter and lists:
+        labels_are_global = cutter.labels_are_global(lists)
+        alone = not sets
+        if alone:
+            lists = split_conversations(lists, labels_are_global, split.fraction, corpus)
+        for name, conversations in lists.items():
+            part = _SPEAKER_SET[role(Path(name))]
+            if alone or part == "train":
+                for speaker, files in cutter.cut(name, conversations, labels_are_global).items():
+                    sets.setdefault(part, {}).setdefault(speaker, []).extend(files)
+    lists |= split_lists(sets, split, corpus)
     for name in SOUND_SETS:
         if files := audio_files(corpus / name):
             lists[name] = sound_lists(files)
     if (corpus / MOODS).is_dir() and (actors := speaker_folders(subfolders(corpus / MOODS))):
         lists[MOODS] = speaker_lists(actors)
-    if (conversations := corpus / "conversations").is_dir():
-        for folder in subfolders(conversations):
-            lists["conv_" + re.sub(r"\s", "_", folder.name)] = conversation_lists(folder)
-        if any(conversations.glob("*.rttm")):
-            raise BinshiftError(f"{conversations}: put its files in dev/, test/ or real/ inside it")
     return lists
+
+
+def _conversation_sets(corpus: Path) -> dict[str, Lists]:
+    """[conversations/]NAME/ with audio and RTTM, or a folder that is one set to be split."""
+    nested = (corpus / "conversations").is_dir()
+    root = corpus / "conversations" if nested else corpus
+    if not nested and ((corpus / "speech").is_dir() or not rttm_files(corpus)):
+        return {}
+    folders = [f for f in subfolders(root) if nested or rttm_files(f)]
+    if nested and any(root.glob("*.rttm")):
+        raise BinshiftError(f"{root}: put its files in train/, dev/ or test/ inside it")
+    if nested or any(role(f) != "report" and audio_files(f) for f in folders):
+        return {PREFIX + re.sub(r"\s", "_", f.name): conversation_lists(f) for f in folders}
+    return {f"{PREFIX}train": conversation_lists(root)}
 
 
 def librispeech_sets(subsets: list[Path]) -> dict[str, Speakers]:
@@ -79,8 +109,8 @@ def _speaker_folders(corpus: Path) -> dict[str, Speakers]:
     root = corpus / "speech" if (corpus / "speech").is_dir() else corpus
     folders = {f.name: f for f in subfolders(root) if f.name.lower() not in _NOT_SPEAKERS}
     if any(root.glob("*.rttm")) or any(map(rttm_files, folders.values())):
-        remedy = "list conversations with local/prepare_conversations.py"
-        raise BinshiftError(f"{root}: has RTTM, but training needs one speaker a file; {remedy}")
+        remedy = "move the conversations to conversations/NAME"
+        raise BinshiftError(f"{root}: has RTTM among its speakers' folders; {remedy}")
     if sets := {n.lower(): f for n, f in folders.items() if n.lower() in SPEAKER_SETS}:
         return {name: speaker_folders(subfolders(folder)) for name, folder in sets.items()}
     return {"train": speaker_folders(folders.values())}

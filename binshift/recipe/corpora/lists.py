@@ -4,15 +4,20 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+import soundfile
+
+from binshift.core.arrays import SAMPLE_RATE, Floats
 from binshift.errors import BinshiftError
+from binshift.formats.atomic import atomic_path, write_text
 from binshift.formats.audio_names import UNFIT_FOR_RTTM, find_audio, recording_ids
 from binshift.formats.datadir import DataDir, write_datadir
 from binshift.formats.rttm import write_rttm
 from binshift.turns import Turns
 
 Speakers = dict[str, list[Path]]
+Value = TypeVar("Value")
 
 
 class Lists(NamedTuple):
@@ -20,10 +25,31 @@ class Lists(NamedTuple):
 
     datadir: DataDir
     turns: dict[str, Turns] | None = None
+    uem: dict[str, list[tuple[float, float]]] | None = None
+
+    def subset(self, names: Iterable[str]) -> "Lists":
+        """Of a set of conversations."""
+        chosen = set(names)
+
+        def only(table: Mapping[str, Value] | None) -> dict[str, Value]:
+            return {name: value for name, value in (table or {}).items() if name in chosen}
+
+        old = self.datadir
+        tables = (
+            only(old.wav),
+            only(old.utt2spk),
+            None,
+            only(old.reco2num_spk),
+            only(old.reco2group),
+        )
+        return Lists(DataDir(*tables), only(self.turns), only(self.uem))
 
     def write(self, folder: Path) -> None:
         if self.turns is not None:
             write_rttm(folder / "rttm", self.turns)
+        if self.uem:
+            regions = ((name, *region) for name in sorted(self.uem) for region in self.uem[name])
+            write_text(folder / "uem", "".join(f"{n} 1 {a:.3f} {b:.3f}\n" for n, a, b in regions))
         write_datadir(folder, self.datadir)
 
 
@@ -34,8 +60,19 @@ def audio_files(folder: Path) -> list[Path]:
     return []
 
 
+def write_flac(path: Path, samples: Floats) -> None:
+    with atomic_path(path) as temporary, temporary.open("wb") as file:
+        soundfile.write(file, samples.clip(-1, 1), SAMPLE_RATE, "PCM_16", format="FLAC")
+
+
 def subfolders(folder: Path) -> list[Path]:
     return sorted(p for p in folder.iterdir() if p.is_dir() and not p.name.startswith("."))
+
+
+def speaker_name(text: str) -> str:
+    """Nothing that sorts before the hyphen which ends the speaker's part of an utterance's name,
+    since Kaldi needs speakers and utterances in one order."""
+    return re.sub(r"[!-\-/]", "_", UNFIT_FOR_RTTM.sub("_", text))
 
 
 def speaker_folders(folders: Iterable[Path]) -> Speakers:
@@ -43,9 +80,7 @@ def speaker_folders(folders: Iterable[Path]) -> Speakers:
     speakers: Speakers = {}
     names: dict[str, str] = {}
     for folder in folders:
-        # Nothing that sorts before the hyphen which ends the speaker's part of an utterance's
-        # name, since Kaldi needs speakers and utterances in one order.
-        speaker = re.sub(r"[!-\-]", "_", UNFIT_FOR_RTTM.sub("_", folder.name))
+        speaker = speaker_name(folder.name)
         if files := audio_files(folder):
             if names.setdefault(speaker, folder.name) != folder.name:
                 other = names[speaker]

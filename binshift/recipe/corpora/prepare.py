@@ -7,6 +7,8 @@ from binshift.errors import BinshiftError
 from binshift.formats.atomic import write_text
 from binshift.formats.datadir import read_datadir
 from binshift.formats.datadir_checks import Problem, check_datadir, check_shared_speakers
+from binshift.formats.table import read_rows
+from binshift.recipe import sets
 from binshift.recipe.corpora import ownership
 from binshift.recipe.corpora.layouts import (
     MIN_SPEAKERS,
@@ -24,8 +26,10 @@ from binshift.recipe.corpora.ownership import (
     SPLICED,
     SYNTHETIC,
 )
+from binshift.recipe.corpora.single_speakers import Cutter, CuttingSettings
 from binshift.recipe.corpora.synthetic import SyntheticSettings, generate_corpus
 
+CUT_AUDIO = ".single_speakers"
 DOWNLOADS = "downloads"
 
 
@@ -34,6 +38,7 @@ class CorpusSettings:
     split: SplitSettings = SplitSettings()
     synthetic: SyntheticSettings = SyntheticSettings()
     librispeech: LibriSpeechSettings = LibriSpeechSettings()
+    conversations: CuttingSettings = CuttingSettings()
 
 
 def prepare_data(data: Path, corpus: str, settings: CorpusSettings) -> None:
@@ -71,6 +76,11 @@ def _write_corpus(data: Path, origin: str, settings: CorpusSettings) -> None:
         if data / name not in kept:
             with ownership.writing_lists(data / name, origin):
                 lists[name].write(data / name)
+    if (data / CUT_AUDIO).exists():
+        listed = {row.value for wav in data.glob("*/wav.scp") for row in read_rows(wav)}
+        for path in (data / CUT_AUDIO).rglob("*.flac"):
+            if str(path) not in listed:
+                path.unlink()
 
 
 def _lists_of(origin: str, data: Path, settings: CorpusSettings) -> dict[str, Lists]:
@@ -80,7 +90,9 @@ def _lists_of(origin: str, data: Path, settings: CorpusSettings) -> dict[str, Li
     if origin == SYNTHETIC:
         generate_corpus(data / GENERATED_AUDIO, settings.synthetic)
         return corpus_lists(data / GENERATED_AUDIO, settings.split)
-    return corpus_lists(Path(origin), settings.split)
+    return corpus_lists(
+        Path(origin), settings.split, Cutter(data / CUT_AUDIO, settings.conversations)
+    )
 
 
 def _is_ours(folder: Path, origin: str) -> bool:
@@ -119,9 +131,9 @@ def check_data(data: Path) -> list[Problem]:
         if not (data / name / "utt2spk").exists():
             remedy = "the recipe needs speakers in train, dev and test (see docs/data.md)"
             problems.append(Problem("error", f"{data / name}: has no utt2spk; {remedy}"))
-    for folder in folders:
-        if folder.name.startswith("conv_") and not (folder / "rttm").exists():
-            remedy = "the recipe scores what it diarizes, so add one, or use `binshift diarize`"
+    for folder in sets.conversation_sets(data, "training", "tuning"):
+        if not (folder / "rttm").exists():
+            remedy = f"its name makes it a {sets.role(folder)} set, so add one, or rename it"
             problems.append(Problem("error", f"{folder}: has no rttm; {remedy}"))
     if any(problem.level == "error" for problem in problems):
         return problems
@@ -129,7 +141,7 @@ def check_data(data: Path) -> list[Problem]:
         if len(read_datadir(data / name).spk2utt) < MIN_SPEAKERS:
             problems.append(Problem("error", f"{data / name}: needs at least two speakers"))
     problems += check_shared_speakers([data / name for name in SPEAKER_SETS])
-    for folder in folders:
-        if folder.name.startswith("conv_"):
+    for folder in sets.conversation_sets(data, "tuning", "report"):
+        if folder in folders:
             problems += check_shared_speakers([data / "train", folder])
-    return problems
+    return problems + [Problem("error", message) for message in sets.shared_recordings(data)]

@@ -14,7 +14,8 @@ from binshift.recipe.sets import conversation_sets
 from binshift.recipe.settings import conf_options
 
 SIZES = ".sizes"  # in the data folder; utils/stages.sh puts it on BINSHIFT_CONF
-_SAMPLE = 300  # utterances that are measured
+_MEASURED_SECONDS = 7200
+_MOST_MEASURED, _LEAST_MEASURED = 500, 50
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,12 @@ class SizeSettings:
 
 def hours(datadir: DataDir) -> float:
     """Of all utterances, estimated from a sample if there are many."""
-    sample = generator("hours").permutation(list(datadir.utt2spk))[:_SAMPLE].tolist()
-    seconds = np.mean([utterance_seconds(datadir, utterance) for utterance in sample] or 0)
-    return float(seconds) * len(datadir.utt2spk) / 3600
+    lengths: list[float] = []
+    for utterance in generator("hours").permutation(list(datadir.utt2spk))[:_MOST_MEASURED]:
+        if len(lengths) >= _LEAST_MEASURED and sum(lengths) > _MEASURED_SECONDS:
+            break  # audio that states no length has to be decoded
+        lengths.append(utterance_seconds(datadir, str(utterance)))
+    return float(np.mean(lengths or 0)) * len(datadir.utt2spk) / 3600
 
 
 def fit_sizes(data: Path, settings: SizeSettings) -> str:

@@ -1,79 +1,56 @@
 """The report's section on diarization: error by condition, what each step adds, and timelines."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from binshift.errors import BinshiftError
-from binshift.formats.rttm import read_rttm
-from binshift.formats.table import read_table
+from binshift.recipe.ablation import STEPS
+from binshift.recipe.report import comparisons
+from binshift.recipe.report.runs import COLLAR, Run, read_runs
 from binshift.recipe.report.section import Block, Figure, Heading, Headline, Section, Table
+from binshift.recipe.sets import role
 from binshift.scoring.comparison import compare
-from binshift.scoring.evaluation import Score, evaluate_all, pool
+from binshift.scoring.evaluation import Score
 from binshift.turns import Turns
 from binshift.views.style import COLOURS, INK, new_figure
 from binshift.views.timeline import compact_timeline
 
-COLLAR = 0.25
-SYSTEMS = {
+CAPTIONS = {
     "default": "The default system, with the number of speakers unknown",
     "count_given": "The same, with the number of speakers given",
     "accurate": "With `--accurate`, the number of speakers unknown",
 }
-_SET_ORDER = ("conv_test", "conv_real", "conv_dev")
 _ERROR_PARTS = ["miss", "false alarm", "confusion"]
-
-
-@dataclass(frozen=True)
-class Run:
-    """One system's output on one set of conversations."""
-
-    system: str
-    set_name: str
-    references: dict[str, Turns]
-    outputs: dict[str, Turns]
-    groups: dict[str, str]
-    scores: dict[str, Score]
-
-    @property
-    def total(self) -> Score:
-        return pool(self.scores.values())
-
-    def conditions(self) -> dict[str, Score]:
-        """Each condition if there are several, then all of them."""
-        names = sorted(set(self.groups.values()))
-        scores = {
-            name: pool(s for key, s in self.scores.items() if self.groups.get(key) == name)
-            for name in names
-        }
-        return (scores if len(names) > 1 else {}) | {"all": self.total}
 
 
 def section(data: Path, exp: Path) -> Section | None:
     runs = list(read_runs(data, exp))
     if not runs:
         return None
-    first = [run for run in runs if run.system == runs[0].system]
+    leading = {run.set_name: run.system for run in reversed(runs)}
+    first = [run for run in runs if run.system == leading[run.set_name]]
     blocks: list[Block] = [
         "The diarization error rate (DER) is the share of speaking time that is missed, found "
         "where no one spoke (false alarm) or given to the wrong person (confusion). Whole "
-        f"recordings are scored, overlap included, but for {COLLAR} s on each side of every "
-        "reference boundary. JER weighs all speakers alike and has no collar. Rates are in "
-        "percent. Settings are tuned on `dev`, so judge by the other sets.",
+        f"recordings are scored, or what a set's UEM names, overlap included, but for {COLLAR} s "
+        "on each side of every reference boundary. JER weighs all speakers alike and has no "
+        "collar. Rates are in percent. Sets whose names end in `dev` are tuned on, so judge by "
+        "the others.",
         _error_bars(first),
     ]
-    for system, caption in SYSTEMS.items():
-        if rows := [row for run in runs if run.system == system for row in _condition_rows(run)]:
-            blocks.append(Table(f"diarization_{system}", caption, pd.DataFrame(rows)))
-    if any(run.system == "accurate" and run.set_name == "conv_real" for run in runs):
+    for system in dict.fromkeys(run.system for run in runs):
+        rows = [row for run in runs if run.system == system for row in _condition_rows(run)]
+        name = f"diarization_{system}" if system in CAPTIONS else f"system_{system}"
+        blocks.append(Table(name, CAPTIONS.get(system, f"`{system}`"), pd.DataFrame(rows)))
+    if any(run.system == "accurate" and run.set_name == "real" for run in runs):
         blocks.append(
             "The segmentation network of `--accurate` has probably seen the AMI meetings in "
             "training, so its figures on any of them may be too good."
         )
-    blocks += _steps(exp / "results" / "diarization_steps.tsv")
-    held_out = [run for run in first if run.set_name != "conv_dev"] or first
+    blocks += comparisons.other_systems(runs)
+    blocks += [*comparisons.methods(first), *comparisons.steadiness(first), *_steps(first)]
+    held_out = [run for run in first if role(run.folder) == "report"] or first
     blocks += [
         Heading("The best, the median and the worst"),
         "Speakers that the scorer pairs share a colour, and two who talk at once share the lane. "
@@ -85,55 +62,30 @@ def section(data: Path, exp: Path) -> Section | None:
     return Section("Diarization", blocks, [_headline(run) for run in held_out])
 
 
-def read_runs(data: Path, exp: Path) -> Iterator[Run]:
-    for system in SYSTEMS:
-        found = {path.parent.name for path in (exp / "diarization" / system).glob("*/rttm")}
-        for name in sorted(found, key=lambda name: (_set_rank(name), name)):
-            if (data / name / "rttm").exists():  # a set without a reference can't be scored
-                yield _read_run(system, data / name, exp / "diarization" / system / name / "rttm")
-
-
-def _read_run(system: str, folder: Path, output: Path) -> Run:
-    recordings = read_table(folder / "wav.scp")
-    references, outputs = read_rttm(folder / "rttm"), read_rttm(output)
-    if strangers := outputs.keys() - recordings.keys():
-        raise BinshiftError(
-            f"{output}: {min(strangers)} is not in {folder / 'wav.scp'}; run stage 9 again"
-        )
-    references = {name: references.get(name, Turns()) for name in recordings}
-    groups = read_table(folder / "reco2group") if (folder / "reco2group").exists() else {}
-    groups = {name: groups[name] for name in recordings if name in groups}
-    scores = evaluate_all(references, outputs, COLLAR)
-    return Run(system, folder.name, references, outputs, groups, scores)
-
-
-def _short(set_name: str) -> str:
-    return set_name.removeprefix("conv_")
-
-
 def _rates(score: Score) -> dict[str, float]:
     parts = dict(zip(_ERROR_PARTS, score.errors.parts, strict=True))
     return {"DER": score.errors.der, **parts, "JER": score.jer}
 
 
 def _condition_rows(run: Run) -> Iterator[dict[str, object]]:
-    for condition, score in run.conditions().items():
+    for condition, names in run.conditions().items():
+        score = run.total(names)
         counts = {"right count": score.right_count, "recordings": score.recordings}
-        yield {"set": _short(run.set_name), "condition": condition, **_rates(score), **counts}
+        yield {"set": run.set_name, "condition": condition, **_rates(score), **counts}
 
 
 def _recording_rows(run: Run) -> Iterator[dict[str, object]]:
     for name, score in run.scores.items():
-        names = {"system": run.system, "set": _short(run.set_name), "recording": name}
+        names = {"system": run.system, "set": run.set_name, "recording": name}
         counts = {"speakers": score.reference_speakers, "found": score.system_speakers}
         yield {**names, **_rates(score), **counts}
 
 
 def _headline(run: Run) -> Headline:
-    total = run.total
+    total = run.total()
     system = "" if run.system == "default" else f", {run.system.replace('_', ' ')}"
     detail = f"speaker count right in {total.right_count} of {total.recordings}"
-    return Headline(f"DER on {_short(run.set_name)}{system}", f"{total.errors.der:.1f}%", detail)
+    return Headline(f"DER on {run.set_name}{system}", f"{total.errors.der:.1f}%", detail)
 
 
 def _error_bars(runs: list[Run]) -> Figure:
@@ -154,19 +106,16 @@ def _error_bars(runs: list[Run]) -> Figure:
     return Figure("diarization_errors", "Where the error lies, by condition", figure)
 
 
-def _steps(path: Path) -> list[Block]:
-    if not path.exists():
-        return []
-    rows = pd.read_csv(path, sep="\t").rename(columns={"der": "DER", "missed": "miss"})
-    rows = rows.rename(columns=lambda name: name.replace("_", " "))
-    rows = rows.sort_values("set", kind="stable", key=lambda sets: sets.map(_set_rank))
-    rows.insert(0, "set", rows.pop("set").map(_short))
-    caption = "The error as the steps are added"
-    return [Heading("What each step contributes"), Table("diarization_by_step", caption, rows)]
-
-
-def _set_rank(name: str) -> int:
-    return [*_SET_ORDER, name].index(name)
+def _steps(runs: list[Run]) -> list[Block]:
+    rows = []
+    for run in runs:
+        found = run.variants("step_")
+        for number, step in enumerate(STEPS) if len(found) == len(STEPS) else ():
+            total = found[str(number)].total()
+            counts = {"right count": total.right_count, "recordings": total.recordings}
+            rows.append({"set": run.set_name, "step": step, **_rates(total), **counts})
+    table = Table("diarization_by_step", "The error as the steps are added", pd.DataFrame(rows))
+    return [Heading("What each step contributes"), table] if rows else []
 
 
 def _timelines(run: Run) -> Iterator[Figure]:
@@ -175,7 +124,7 @@ def _timelines(run: Run) -> Iterator[Figure]:
     ranked = sorted(names or run.scores, key=lambda name: run.scores[name].errors.der)
     ranks = {len(ranked) // 2: "median", len(ranked) - 1: "worst", 0: "best"} if ranked else {}
     for place, rank in sorted(ranks.items()):
-        name, set_name = ranked[place], _short(run.set_name)
+        name, set_name = ranked[place], run.set_name
         score, reference = run.scores[name], run.references[name]
         output = run.outputs.get(name, Turns())
         title = (
@@ -185,5 +134,7 @@ def _timelines(run: Run) -> Iterator[Figure]:
         end = max((turn.end for turn in [*reference, *output]), default=0)
         among = " among those with several speakers" if names else ""
         caption = f"The {rank} conversation of {set_name}{among}"
-        drawing = compact_timeline(title, output, end, compare(reference, output, COLLAR))
+        drawing = compact_timeline(
+            title, output, end, compare(reference, output, COLLAR, uem=run.uem.get(name))
+        )
         yield Figure(f"timeline_{set_name}_{rank}", caption, drawing)
