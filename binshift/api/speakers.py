@@ -1,7 +1,6 @@
 """Speakers beyond one recording: their embeddings, their names, their links and their samples."""
 
 import logging
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,7 +18,7 @@ from binshift.formats.audio import Audio, read_blocks, source_name
 from binshift.formats.voices import join_excerpts, read_excerpts, write_voice
 from binshift.loading import load_recording
 from binshift.model import Model
-from binshift.pipeline import Analysis, SpeakerCount, analyse, find_turns, label_subsegments
+from binshift.pipeline import Analysis, SpeakerCount, label_subsegments
 from binshift.recording import Recording
 from binshift.speakers.embeddings import BandEmbeddings, cosine_vectors, spans_are_narrow
 from binshift.speakers.known import STRANGER, Items, identify, name_all, recognise, stranger_names
@@ -27,12 +26,11 @@ from binshift.speakers.known import KnownSpeakers as KnownSpeakers
 from binshift.speakers.linking import link
 from binshift.speakers.profiles import SpeakerEmbeddings as SpeakerEmbeddings
 from binshift.speakers.profiles import embed_speakers, embed_voice, longest
-from binshift.turns import Turns
+from binshift.turns import Turns, is_anonymous
 
 MAX_LINKED = 20_000  # speakers in all the recordings; every pair's score is held in memory
 
 _NARROW_WORTH = 0.2  # of a second of wide-band speech, which serves in both bands
-_ANONYMOUS = re.compile(r"(speaker|channel|track)_?\d+", re.IGNORECASE)
 
 
 def embed(
@@ -75,14 +73,6 @@ def speaker_vectors(found: SpeakerEmbeddings, model: Model) -> dict[str, Floats]
     return dict(zip(found.speakers, vectors, strict=True))
 
 
-def diarize_known(
-    recording: Recording, model: Model, count: SpeakerCount, known: KnownSpeakers
-) -> Turns:
-    analysis = analyse(recording, model, count)
-    labels, names = label_known(analysis, model, count, known)
-    return find_turns(analysis, model, labels, count, names)
-
-
 def label_known(
     analysis: Analysis, model: Model, count: SpeakerCount, known: KnownSpeakers
 ) -> tuple[Ints, dict[int, str]]:
@@ -123,7 +113,7 @@ def name_turns(recording: Recording, turns: Turns, model: Model, known: KnownSpe
     """Name the speakers of given turns. None are joined, and a known person's name is believed."""
     if not known or not (found := speaker_embeddings(recording, turns, model)).speakers:
         return turns
-    given = {name for name in turns.speakers if not _ANONYMOUS.fullmatch(name)} & {*known.names}
+    given = {name for name in turns.speakers if not is_anonymous(name)} & {*known.names}
     odds = known.log_odds(found.embeddings)
     odds[[name in given for name in found.speakers]] = -np.inf
     odds[:, [name in given for name in known.names]] = -np.inf

@@ -16,6 +16,7 @@ from binshift.turns import Turns
 
 SUBSEGMENTS = 20  # a speaker; more adds little, since they all share one session
 SAMPLE_SECONDS = 20.0
+_TYPICAL_SHARE = 0.6  # of a cluster, which may hold some of another person's speech
 _LONGEST = 300  # frames in a subsegment: about what the backend was trained on
 _PAUSE = 30  # frames; a pause this short stays in a subsegment
 
@@ -94,4 +95,5 @@ def most_typical(items: BandEmbeddings) -> Ints:
     vectors = unit(items.narrow if items.is_narrow.any() else items.wide)
     order = np.argsort(-(vectors @ (items.seconds @ vectors)), kind="stable")
     before = np.cumsum(items.seconds[order]) - items.seconds[order]
-    return np.sort(order[before < SAMPLE_SECONDS])
+    wanted = np.clip(_TYPICAL_SHARE * items.seconds.sum(), SAMPLE_SECONDS / 2, SAMPLE_SECONDS)
+    return np.sort(order[before < wanted])

@@ -15,7 +15,6 @@ from binshift.formats.audio import read_audio, write_wav
 from binshift.formats.voices import list_voices, read_excerpts, write_voice
 from binshift.loading import load_recording
 from binshift.model import BUNDLED
-from binshift.pipeline import SpeakerCount
 from binshift.training.simulation.channels import telephone
 from binshift.turns import Turn, Turns
 
@@ -56,8 +55,7 @@ def speakers_at(turns, count):
 
 
 def diarize(samples, model, folder):
-    recording, known = load_recording(samples, model), speakers.open_known(model, folder)
-    return speakers.diarize_known(recording, model, SpeakerCount(), known)
+    return binshift.diarize(samples, RATE, model=model, known=folder)
 
 
 @pytest.fixture
