@@ -11,7 +11,7 @@ from binshift.api.inputs import AnyAudio, PathName, Source, as_path, as_source
 from binshift.errors import BinshiftError, as_binshift_error
 from binshift.formats.audio import one_channel, open_native
 from binshift.formats.audio_names import recording_ids
-from binshift.formats.export import FORMATS, PICTURES, SUFFIXES
+from binshift.formats.export import FORMATS, PICTURES, SUFFIXES, TRANSCRIPT_FORMATS
 from binshift.formats.ownership import check_replaceable, owned_path
 from binshift.turns import Turn, Turns, as_turns
 
@@ -40,7 +40,6 @@ def write(
     suffixes = SUFFIXES | {name: f".{name}" for name in PICTURES}
     words = None
     if transcript is not None:
-        from binshift.formats.transcript import TRANSCRIPT_FORMATS
         from binshift.formats.transcript_files import find_transcripts
 
         transcript = as_path(transcript)

@@ -15,8 +15,7 @@ from pathlib import Path
 
 from binshift.cli import options
 from binshift.cli.known import add_known_options
-from binshift.formats.export import SUFFIXES
-from binshift.formats.transcript import TRANSCRIPT_FORMATS
+from binshift.formats.export import SUFFIXES, TRANSCRIPT_FORMATS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,12 +10,10 @@ from binshift.api.diarizer import Diarization
 from binshift.api.inputs import Source
 from binshift.cli.progress import clear_bar
 from binshift.errors import BinshiftError
-from binshift.formats.export import FORMATS, PICTURES, SUFFIXES
+from binshift.formats.export import FORMATS, PICTURES, SUFFIXES, TRANSCRIPT_FORMATS
 from binshift.formats.nist import collection_files
 from binshift.formats.ownership import check_replaceable, file_stamp, make_key, recorded_key
 from binshift.formats.rttm import read_turns_of
-from binshift.formats.transcript import TRANSCRIPT_FORMATS
-from binshift.formats.transcript_files import find_transcripts
 from binshift.turns import Turns, is_anonymous
 from binshift.views.speaking import format_speaking_time
 
@@ -29,7 +27,11 @@ class Output:
         self._header_shown = ""
         audio = {source.name: source.path for source in sources}
         self._references = read_turns_of(args.reference, list(audio)) if args.reference else {}
-        self._transcripts = find_transcripts(args.transcript, audio) if args.transcript else {}
+        self._transcripts = {}
+        if args.transcript:
+            from binshift.formats.transcript_files import find_transcripts  # spares the start-up
+
+            self._transcripts = find_transcripts(args.transcript, audio, skip_missing=True)
         self._stamps = {name: file_stamp(file.path) for name, file in self._transcripts.items()}
         self._inputs = _identify(
             ("audio", (Path(path) for path in audio.values() if path)),
@@ -55,6 +57,8 @@ class Output:
     def save(self, source: Source, result: Diarization, key: str) -> str:
         """Writes those of a recording's files that aren't up to date. Gives the text to print."""
         args, name, turns = self._args, source.name, result.turns
+        if args.transcript and name not in self._transcripts:
+            raise BinshiftError(f"{args.transcript}: has no transcript of {name}")
         reference, key = self._references.get(name), make_key(key, turns)
         page_folder = args.format == "html" and args.output and args.output.resolve()
         view_key = make_key(
@@ -101,8 +105,7 @@ class Output:
             path = args.output / f"{name}{SUFFIXES[args.format]}"
             if not (self._keeps_turns and self._inputs.get(_identity(path)) == "given turns"):
                 paths["turns"] = path
-        if args.output and args.transcript:
-            file = self._transcripts[source.name]
+        if args.output and (file := self._transcripts.get(source.name)):
             own = (file.parsed or file.path).suffix.lower() or file.read().suffix
             suffix = TRANSCRIPT_FORMATS.get(args.transcript_format, own)
             paths["transcript"] = args.output / f"{name}.speakers{suffix}"

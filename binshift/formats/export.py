@@ -121,3 +121,4 @@ FORMATS = {
 }
 SUFFIXES = {name: format.suffix for name, format in FORMATS.items()} | {"html": ".html"}
 PICTURES = ("png", "svg", "pdf")
+TRANSCRIPT_FORMATS = {"text": ".txt", "srt": ".srt", "vtt": ".vtt", "json": ".json"}

@@ -9,7 +9,7 @@ import soundfile
 
 from binshift.core.arrays import Floats
 from binshift.errors import BinshiftError
-from binshift.turns import Turn, Turns
+from binshift.turns import Turn
 
 FADE_SECONDS = 0.01  # outside each turn, against clicks
 
@@ -22,7 +22,9 @@ def write_speaker_audio(
     try:
         with ExitStack() as stack:
             files = {
-                name: stack.enter_context(soundfile.SoundFile(path, "w", rate, 1, "PCM_24", None, "FLAC"))
+                name: stack.enter_context(
+                    soundfile.SoundFile(path, "w", rate, 1, "PCM_24", None, "FLAC")
+                )
                 for name, path in paths.items()
             }
             done = 0
@@ -31,6 +33,8 @@ def write_speaker_audio(
                 for name, file in files.items():
                     file.write(block * np.interp(times, *envelopes[name]))
                 done += len(block)
+        for path in paths.values() if done else ():
+            soundfile.read(path, start=done - 1)  # Closing hides a full disk; this finds the cut.
     except soundfile.LibsndfileError as error:
         folder = next(iter(paths.values())).parent
         raise BinshiftError(f"{folder}: can't write FLAC: {error.error_string}") from None

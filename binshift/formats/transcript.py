@@ -7,6 +7,7 @@ from pathlib import Path
 
 from binshift.errors import BinshiftError
 from binshift.formats.attribution import word_speakers
+from binshift.formats.export import TRANSCRIPT_FORMATS
 from binshift.formats.transcript_ctm import Ctm, is_ctm, parse_ctm
 from binshift.formats.transcript_json import WhisperJson, parse_json
 from binshift.formats.transcript_passages import (
@@ -22,7 +23,6 @@ from binshift.turns import Turn
 
 __all__ = ["TRANSCRIPT_FORMATS", "Passage", "Transcript", "read_transcript"]
 
-TRANSCRIPT_FORMATS = {"text": ".txt", "srt": ".srt", "vtt": ".vtt", "json": ".json"}
 _OVERRUN = 30.0  # seconds; Whisper pads the audio's end to this, and may write words there
 
 

@@ -25,9 +25,12 @@ class TranscriptFile:
 
 
 def find_transcripts(
-    path: str | Path, recordings: Mapping[str, str | Path | None]
+    path: str | Path, recordings: Mapping[str, str | Path | None], skip_missing: bool = False
 ) -> dict[str, TranscriptFile]:
-    """For each recording's id, given with its audio's path if it has one."""
+    """For each recording's id, given with its audio's path if it has one.
+
+    With `skip_missing`, those without a transcript are left out, unless that is all of them.
+    """
     path, by_name = Path(path), defaultdict(list)
     if path.is_dir():
         named = list(_folder_entries(path))
@@ -48,12 +51,15 @@ def find_transcripts(
         audio = Path(audio or recording)
         names = (_key(name) for name in (recording, audio.name, audio.stem))
         if not (name := next((name for name in names if name in by_name), "")):
-            raise BinshiftError(f"{path}: has no transcript of {recording}")
+            continue
         file = found[recording] = _choose(by_name[name], audio)
         if (other := owners.setdefault((file.path, name), audio)).parent != audio.parent:
             raise BinshiftError(
                 f"{file.path}: may be of {other} or of {audio}; name it {recording}"
             )
+    missing = [recording for recording in recordings if recording not in found]
+    if missing and not (skip_missing and found):
+        raise BinshiftError(f"{path}: has no transcript of {missing[0]}")
     return found
 
 

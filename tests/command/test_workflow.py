@@ -2,6 +2,7 @@
 
 import json
 import re
+import resource
 import shutil
 from itertools import pairwise
 from pathlib import Path
@@ -51,6 +52,17 @@ def test_voices_from_the_given_turns_of_several_recordings(diarize):
     assert {path.stem for path in Path("voices").glob("*.flac")} == set(labels)
 
 
+def test_a_missing_or_broken_transcript_does_not_stop_the_batch(diarize):
+    for name in "abc":
+        shutil.copy("talk.wav", f"{name}.wav")
+    Path("a.json").write_text("{")
+    Path("c.vtt").write_text("WEBVTT\n\n00:02.000 --> 00:04.000\nHello.\n")
+    status, _, errors = diarize("a.wav", "b.wav", "c.wav", "--transcript", ".", "-o", "out")
+    broken, missing = errors.splitlines()
+    assert status == 1 and "a.json" in broken and "no transcript of b" in missing
+    assert "<v speaker1>Hello." in Path("out/c.speakers.vtt").read_text()
+
+
 def test_corrected_turns_are_used_where_they_lie(diarize):
     diarize("talk.wav", "-o", "out")
     Path("out/talk.rttm").write_text(text := format_rttm("talk", CORRECTED))
@@ -92,6 +104,19 @@ def test_split_keeps_each_speakers_samples_at_their_times(diarize):
         )
         assert rate == 44100 and np.array_equal(track[outside <= 0], samples[outside <= 0])
         assert not track[outside > 0.02].any()
+
+
+def test_a_disk_that_fills_at_the_last_byte_leaves_no_track(diarize):
+    words = ["talk.wav", "--num-speakers", 1, "--split"]
+    diarize(*words, "whole")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    size = Path("whole/talk/speaker1.flac").stat().st_size
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size - 1, limits[1]))
+    try:
+        status, _, errors = diarize(*words, "cut")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert status == 1 and "cut/talk" in errors and not list(Path("cut/talk").iterdir())
 
 
 def test_json_has_exclusive_turns_with_a_confidence(diarize):
