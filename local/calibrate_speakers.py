@@ -27,7 +27,7 @@ from binshift.training.calibration import Session, draw_trials, fit_calibration,
 
 CONVERSATIONS = 240
 SPEAKERS, CLIPS = 100, 24  # at most, from a folder of clips
-ROUNDS = 6  # of trials, for each conversation
+ROUNDS = 5  # of trials, for each conversation
 
 
 def conversation_sessions(folder: Path, model: Model) -> Iterator[Session]:

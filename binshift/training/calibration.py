@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from binshift.clustering.labels import mean_by_label
-from binshift.core.arrays import Floats
+from binshift.core.arrays import Floats, Mask
 from binshift.embedding.speaker_model import SpeakerModels
 from binshift.neural.network import sigmoid
 from binshift.speakers.calibration import Calibration
@@ -19,7 +19,8 @@ _KNOWN_COUNTS = (1, 1, 2, 2, 3, 4, 6, 10, 30)
 _SAMPLE_SECONDS = (4, 20)
 _PRESENT = 0.6  # the chance that a speaker of a recording is known
 _SPLIT = 0.15  # the chance that clustering has split a speaker
-_WCCN_FLOOR = 1.5  # times the mean variance, added to each: dev has few speakers
+_FOLDS = 4
+_WCCN_FLOOR = 0.5  # times the mean variance, added to each: dev has few speakers
 _FULL_SECONDS = 15  # a shorter session counts for less in WCCN
 _RIDGE = 0.05  # keeps the weights finite where a small corpus has no errors
 
@@ -83,17 +84,30 @@ def _sample(own: BandEmbeddings, rng: np.random.Generator) -> BandEmbeddings:
 def fit_calibration(
     sessions: Sequence[Session], trials: Sequence[tuple[Speakers, Speakers]], models: SpeakerModels
 ) -> Calibration:
+    """A pair is scored under a WCCN that was fitted without its second speaker, as a user's are."""
     wide, narrow, unfitted = models(False).backend, models(True).backend, np.zeros(0)
     names = np.array([name for session in sessions for name in session])
     means = concatenate([own.mean() for session in sessions for own in session.values()])
-    calls = means.is_narrow
-    calibration = Calibration(
-        _wccn(wide.normalise(means.wide[~calls]), names[~calls], means.seconds[~calls]),
-        _wccn(narrow.normalise(means.narrow), names, means.seconds),
-        unfitted,
-        _fit_weights(trials, Verifier(wide, narrow, unfitted)),
+
+    def with_wccn(used: Mask) -> Calibration:
+        full = used & ~means.is_narrow
+        return Calibration(
+            _wccn(wide.normalise(means.wide[full]), names[full], means.seconds[full]),
+            _wccn(narrow.normalise(means.narrow[used]), names[used], means.seconds[used]),
+            unfitted,
+            unfitted,
+        )
+
+    trials = [sides for sides in trials if all(sides)]
+    everyone = sorted({name for _, second in trials for name, _ in second})
+    held_out: list[tuple[Floats, Mask]] = []
+    for fold in (everyone[n::_FOLDS] for n in range(_FOLDS)):
+        verifier = with_wccn(~np.isin(names, fold)).verifier(wide, narrow)
+        held_out += _pairs(trials, verifier, set(fold))
+    plain = _pairs(trials, Verifier(wide, narrow, unfitted), set(everyone))
+    return with_wccn(np.ones(len(names), bool))._replace(
+        weights=_regression(held_out), plain_weights=_regression(plain)
     )
-    return calibration._replace(weights=_fit_weights(trials, calibration.verifier(wide, narrow)))
 
 
 def _wccn(vectors: Floats, names: np.ndarray, seconds: Floats) -> Floats:
@@ -111,15 +125,21 @@ def _wccn(vectors: Floats, names: np.ndarray, seconds: Floats) -> Floats:
     return np.linalg.inv(np.linalg.cholesky(within + _WCCN_FLOOR * np.eye(len(within))))
 
 
-def _fit_weights(trials: Iterable[tuple[Speakers, Speakers]], verifier: Verifier) -> Floats:
-    """Logistic regression over every pair of every trial, by Newton's method."""
-    rows, targets = [], []
-    for sides in filter(all, trials):
-        a, b = (verifier.speaker_set(concatenate([row for _, row in side])) for side in sides)
-        features = np.stack(np.broadcast_arrays(*trial_features(a, b)), axis=-1)
-        rows.append(features.reshape(-1, features.shape[-1]))
-        targets += [one == other for one, _ in sides[0] for other, _ in sides[1]]
-    x = np.concatenate(rows).astype(float)
+def _pairs(
+    trials: Iterable[tuple[Speakers, Speakers]], verifier: Verifier, scored: set[str]
+) -> Iterator[tuple[Floats, Mask]]:
+    """For the pairs whose second speaker is in `scored`: features, and whether it is one person."""
+    for sides in trials:
+        if chosen := [n for n, (name, _) in enumerate(sides[1]) if name in scored]:
+            a, b = (verifier.speaker_set(concatenate([row for _, row in side])) for side in sides)
+            features = np.stack(np.broadcast_arrays(*trial_features(a, b)), axis=-1)[:, chosen]
+            same = [name == sides[1][n][0] for name, _ in sides[0] for n in chosen]
+            yield features.reshape(len(same), -1), np.array(same)
+
+
+def _regression(pairs: Iterable[tuple[Floats, Mask]]) -> Floats:
+    """Logistic regression, by Newton's method."""
+    x, targets = (np.concatenate(part).astype(float) for part in zip(*pairs, strict=True))
     weights = np.zeros(x.shape[1])
     for _ in range(20):
         p = sigmoid(x @ weights)

@@ -5,7 +5,7 @@ from binshift.embedding.backend import Backend
 from binshift.embedding.speaker_model import SpeakerModel
 from binshift.speakers.calibration import read_calibration, write_calibration
 from binshift.speakers.embeddings import BandEmbeddings, concatenate
-from binshift.speakers.verification import trial_features
+from binshift.speakers.verification import Verifier, trial_features
 from binshift.training import calibration as training
 
 DIM = 24
@@ -32,7 +32,7 @@ def test_wccn_shrinks_the_session_and_the_weights_maximise_the_likelihood(tmp_pa
     gains = np.linalg.norm(fitted.wide_wccn, axis=0)
     assert gains[0] < gains[1:].min() / 1.5
 
-    verifier, rows, signs = fitted.verifier(backend, backend), [], []
+    verifier, rows, signs = Verifier(backend, backend, None), [], []
     for sides in filter(all, trials):
         sets = (verifier.speaker_set(concatenate([row for _, row in side])) for side in sides)
         rows += zip(*map(np.ravel, np.broadcast_arrays(*trial_features(*sets))), strict=True)
@@ -42,4 +42,4 @@ def test_wccn_shrinks_the_session_and_the_weights_maximise_the_likelihood(tmp_pa
     def loss(weights):
         return np.logaddexp(0, -x @ weights).sum() + training._RIDGE / 2 * weights @ weights
 
-    assert loss(fitted.weights) < minimize(loss, np.zeros(x.shape[1])).fun + 1e-3
+    assert loss(fitted.plain_weights) < minimize(loss, np.zeros(x.shape[1])).fun + 1e-3
