@@ -19,7 +19,7 @@ from binshift.formats.kaldi_plda import read_plda
 from binshift.model import Model
 from binshift.speakers.embeddings import BandEmbeddings, common_space, concatenate
 from binshift.speakers.external import cluster_by_cosine, cluster_by_plda
-from binshift.speakers.known import Items, KnownSpeakers, name_all, recognise
+from binshift.speakers.known import KnownSpeakers, name_all, recognise
 from binshift.speakers.pool import cluster_pool
 from binshift.speakers.profiles import most_typical
 
@@ -133,8 +133,7 @@ def _cluster_clips(
     labels = cluster_pool(vectors, psi, model.settings.pool.band(narrow), clips.seconds)
     names: dict[int, str] = {}
     if known:
-        items = Items(clips.narrow if narrow else clips.wide, narrow, clips.seconds, clips.pooled)
-        labels, names = recognise(known, items, labels, num_speakers or 1, num_speakers)
+        labels, names = recognise(known, clips, labels, num_speakers or 1, num_speakers)
     by_clip = dict(zip(spoken, labels.tolist(), strict=True))
     return _name_clips(list(embedded), by_clip, names, known.names)
 

@@ -11,8 +11,8 @@ from binshift.api.enrolment import Folder
 from binshift.api.enrolment import open_known as open_known
 from binshift.api.inputs import AnyAudio, as_audio
 from binshift.api.models import ModelChoice, open_model
-from binshift.clustering.labels import mean_by_label
-from binshift.core.arrays import SAMPLE_RATE, Floats, Ints
+from binshift.clustering.labels import sum_by_label
+from binshift.core.arrays import SAMPLE_RATE, Floats, Ints, unit
 from binshift.errors import BinshiftError
 from binshift.formats.audio import Audio, read_blocks, source_name
 from binshift.formats.voices import join_excerpts, read_excerpts, write_voice
@@ -20,8 +20,8 @@ from binshift.loading import load_recording
 from binshift.model import Model
 from binshift.pipeline import Analysis, SpeakerCount, label_subsegments
 from binshift.recording import Recording
-from binshift.speakers.embeddings import BandEmbeddings, cosine_vectors, spans_are_narrow
-from binshift.speakers.known import STRANGER, Items, identify, name_all, recognise, stranger_names
+from binshift.speakers.embeddings import concatenate, cosine_vectors, embed_spans
+from binshift.speakers.known import STRANGER, identify, name_all, recognise, stranger_names
 from binshift.speakers.known import KnownSpeakers as KnownSpeakers
 from binshift.speakers.linking import link
 from binshift.speakers.profiles import SpeakerEmbeddings as SpeakerEmbeddings
@@ -30,6 +30,7 @@ from binshift.turns import Turns, is_anonymous
 
 MAX_LINKED = 20_000  # speakers in all the recordings; every pair's score is held in memory
 
+_HEARD = 40  # subsegments of a cluster, which may hold two people
 _NARROW_WORTH = 0.2  # of a second of wide-band speech, which serves in both bands
 
 
@@ -80,33 +81,22 @@ def label_known(
     labels = label_subsegments(analysis, model, count)
     if not known or not len(labels):
         return labels, {}
-    items = _subsegment_items(analysis, model, bool(known.embeddings.is_narrow.any()))
-    labels, names = recognise(known, items, labels, count.minimum, count.maximum)
+    segmentation, subsegments = analysis.segmentation, analysis.subsegments
+    spans, speech = segmentation.subsegments, segmentation.speech & ~segmentation.overlap
+    clusters = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    heard = [rows[longest(subsegments.seconds[rows], _HEARD)] for rows in clusters]
+    items = [embed_spans(analysis.recording, spans[n], speech, model.speaker_model) for n in heard]
+    chosen, mended = np.concatenate(heard), np.empty_like(labels)
+    mended[chosen], names = recognise(
+        known, concatenate(items), labels[chosen], count.minimum, count.maximum
+    )
+    for rows, sample in zip(clusters, heard, strict=True):  # The rest go to the nearest part.
+        parts, places = np.unique(mended[sample], return_inverse=True)
+        centres = unit(sum_by_label(subsegments.vectors[sample], places))
+        rest = np.setdiff1d(rows, sample)
+        mended[rest] = parts[(subsegments.vectors[rest] @ centres.T).argmax(axis=1)]
     # Under labels that nobody has, so that strangers are numbered after every speakerN sample.
-    return labels, dict(enumerate(known.names, labels.max() + 1)) | names
-
-
-def _subsegment_items(analysis: Analysis, model: Model, calls_are_known: bool) -> Items:
-    """The embeddings that clustering used, with narrow-band ones only where a pair needs them."""
-    recording, spans = analysis.recording, analysis.segmentation.subsegments
-    speech = analysis.segmentation.speech & ~analysis.segmentation.overlap
-    seconds, models = analysis.subsegments.seconds, model.speaker_model
-
-    def describe(labels: Ints) -> BandEmbeddings:
-        means = mean_by_label(analysis.raw, labels, seconds)
-        totals = np.bincount(labels, seconds).astype(float)
-        other = np.zeros((len(means), len(models(not analysis.narrow).backend.mean)), np.float32)
-        if analysis.narrow:
-            return BandEmbeddings(other, means, np.ones(len(means), bool), totals)
-        members = (np.flatnonzero(labels == label) for label in range(len(means)))
-        chosen = [rows[longest(seconds[rows])] for rows in members]
-        calls = np.array([spans_are_narrow(recording, spans[n], speech, models) for n in chosen])
-        for label in np.flatnonzero(calls | calls_are_known):
-            raw = models(True).embedder.embed(recording, spans[chosen[label]], speech)
-            other[label] = np.average(raw, axis=0, weights=seconds[chosen[label]])
-        return BandEmbeddings(means, other, calls, totals)
-
-    return Items(analysis.raw, analysis.narrow, seconds, describe)
+    return mended, dict(enumerate(known.names, mended.max() + 1)) | names
 
 
 def name_turns(recording: Recording, turns: Turns, model: Model, known: KnownSpeakers) -> Turns:

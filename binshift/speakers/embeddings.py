@@ -57,16 +57,9 @@ def embed_spans(
     """A row for each span of one speaker, from its frames in `speech`."""
     wide, narrow = (models(band).embedder.embed(recording, spans, speech) for band in (False, True))
     spoken = np.array([max(1, speech[start:end].sum()) for start, end in spans])
-    is_call = np.full(len(spans), spans_are_narrow(recording, spans, speech, models))
-    return BandEmbeddings(wide, narrow, is_call, spoken / FRAME_RATE)
-
-
-def spans_are_narrow(
-    recording: Recording, spans: Spans, speech: Mask, models: SpeakerModels
-) -> bool:
-    """Asked of each speaker, since a wide-band recording may have guests on the telephone."""
-    frames = frames_in(spans)
-    return is_narrow(recording.mfcc[frames[speech[frames]]], models(False).front.features)
+    frames = frames_in(spans)  # A wide-band recording may have guests on the telephone.
+    is_call = is_narrow(recording.mfcc[frames[speech[frames]]], models(False).front.features)
+    return BandEmbeddings(wide, narrow, np.full(len(spans), is_call), spoken / FRAME_RATE)
 
 
 def common_space(clips: BandEmbeddings, models: SpeakerModels) -> tuple[Floats, Floats, bool]:

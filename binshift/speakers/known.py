@@ -1,7 +1,7 @@
 """Open-set identification: which clusters are known people, and what that says of the clusters."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -17,8 +17,6 @@ STRANGER = -1
 _REFINEMENTS = 3
 _SHORTEST_PART = 3.0  # seconds, of a cluster that is split
 
-Describe = Callable[[Ints], BandEmbeddings]  # from the items' labels to a row for each cluster
-
 
 @dataclass(frozen=True, eq=False)
 class KnownSpeakers:
@@ -31,12 +29,12 @@ class KnownSpeakers:
         return len(self.names)
 
     @cached_property
-    def _people(self) -> SpeakerSet:
+    def people(self) -> SpeakerSet:
         return self.verifier.speaker_set(self.embeddings)
 
     def log_odds(self, clusters: BandEmbeddings) -> Floats:
         """(clusters, people), for the clusters of one recording or pool."""
-        return self.verifier.log_odds(self.verifier.speaker_set(clusters), self._people)
+        return self.verifier.log_odds(self.verifier.speaker_set(clusters), self.people)
 
     def scores(self, raw: Floats, seconds: Floats, narrow: bool) -> Floats:
         """`log_odds` for clusters that are embedded in one band only."""
@@ -46,8 +44,8 @@ class KnownSpeakers:
             unused = np.zeros((len(raw), len(self.verifier.backend(not narrow).mean)))
             wide, low = (unused, raw) if narrow else (raw, unused)
             clusters = BandEmbeddings(wide, low, np.full(len(raw), narrow), np.asarray(seconds))
-            people = SpeakerSet._make(column[usable] for column in self._people)
-            odds[:, usable] = self.verifier.log_odds(self.verifier.speaker_set(clusters), people)
+            others = SpeakerSet._make(column[usable] for column in self.people)
+            odds[:, usable] = self.verifier.log_odds(self.verifier.speaker_set(clusters), others)
         return odds
 
     def identify(self, raw: Floats, seconds: Floats, narrow: bool) -> Ints:
@@ -81,25 +79,19 @@ def identify(odds: Floats, fewest: int = 1) -> Ints:
     return people
 
 
-@dataclass(frozen=True, eq=False)
-class Items:
-    """What was clustered: a recording's subsegments, or a pool's clips."""
-
-    raw: Floats  # in the band that they were clustered in
-    narrow: bool
-    seconds: Floats
-    describe: Describe
-
-
 def recognise(
-    known: KnownSpeakers, items: Items, labels: Ints, fewest: int = 1, most: int | None = None
+    known: KnownSpeakers,
+    items: BandEmbeddings,
+    labels: Ints,
+    fewest: int = 1,
+    most: int | None = None,
 ) -> tuple[Ints, dict[int, str]]:
-    """New labels, with one cluster for each known person who speaks, and those clusters' names."""
+    """New labels for clustered subsegments or clips, and the names of the known people's labels."""
     start = split = renumber(labels)
     while (finer := _split_clusters(known, items, split)).max() > split.max():
         split = finer
     for labels in (split, start):  # without the splits, if they leave too many speakers
-        people = identify(known.log_odds(items.describe(labels)), fewest)[labels]
+        people = identify(known.log_odds(items.pooled(labels)), fewest)[labels]
         joined = renumber(np.where(people == STRANGER, len(known) + labels, people))
         if most is None or joined.max() < most:
             break
@@ -107,34 +99,35 @@ def recognise(
     return joined, {label: known.names[person] for label, person in named if person != STRANGER}
 
 
-def _split_clusters(known: KnownSpeakers, items: Items, labels: Ints) -> Ints:
+def _split_clusters(known: KnownSpeakers, items: BandEmbeddings, labels: Ints) -> Ints:
     """Cut each cluster between the two people whom its items are most like.
 
     A cut stands if each part is accepted as one person, and rejected as the other part's.
     """
     if len(known) < 2:
         return labels
-    backend = known.verifier.backend(items.narrow)
-    people = backend.normalise(known.embeddings.narrow if items.narrow else known.embeddings.wide)
     clusters = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
     proposed = labels.copy()
     cut: list[int] = []
     for cluster, rows in enumerate(clusters):
-        seconds = items.seconds[rows]
-        moved = _second_person(backend.normalise(items.raw[rows]), seconds, people)
+        if (seconds := items.seconds[rows]).sum() < 2 * _SHORTEST_PART:
+            continue
+        own, people = known.verifier.speaker_set(items.part(rows)), known.people
+        in_band = (own.narrow, people.narrow) if own.is_narrow.any() else (own.wide, people.wide)
+        moved = _second_person(*in_band, seconds)
         if min(seconds[moved].sum(), seconds[~moved].sum()) >= _SHORTEST_PART:
             proposed[rows[moved]] = len(clusters) + len(cut)
             cut.append(cluster)
     if not cut:
         return labels
-    odds = known.log_odds(items.describe(proposed))
+    odds = known.log_odds(items.pooled(proposed))
     parts = np.stack([cut, len(clusters) + np.arange(len(cut))])
     chosen = odds[parts].argmax(axis=-1)
     stands = ((odds[parts, chosen] > THRESHOLD) & (odds[parts, chosen[::-1]] < 0)).all(axis=0)
     return renumber(np.where(np.isin(proposed, parts[1, stands]), proposed, labels))
 
 
-def _second_person(vectors: Floats, seconds: Floats, people: Floats) -> Mask:
+def _second_person(vectors: Floats, people: Floats, seconds: Floats) -> Mask:
     """2-means, from the person nearest the items and the one who adds most to their cosines."""
     cosines = vectors @ people.T
     first = (seconds @ cosines).argmax()

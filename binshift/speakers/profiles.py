@@ -84,10 +84,10 @@ def cut_subsegments(mask: Mask) -> Spans:
     return spans[longest(lengths(spans))]
 
 
-def longest(sizes: Floats | Ints) -> Ints:
-    """The places of the SUBSEGMENTS largest, in order; among equals, from all through."""
+def longest(sizes: Floats | Ints, count: int = SUBSEGMENTS) -> Ints:
+    """The places of the `count` largest, in order; among equals, from all through."""
     shuffled = np.random.default_rng(0).permutation(len(sizes))
-    return np.sort(shuffled[np.argsort(-sizes[shuffled], kind="stable")[:SUBSEGMENTS]])
+    return np.sort(shuffled[np.argsort(-sizes[shuffled], kind="stable")[:count]])
 
 
 def most_typical(items: BandEmbeddings) -> Ints:

@@ -7,7 +7,7 @@ from binshift.embedding.backend import Backend
 from binshift.model import BUNDLED
 from binshift.speakers.calibration import read_calibration
 from binshift.speakers.embeddings import BandEmbeddings, concatenate
-from binshift.speakers.known import STRANGER, Items, KnownSpeakers, recognise, stranger_names
+from binshift.speakers.known import STRANGER, KnownSpeakers, recognise, stranger_names
 from binshift.speakers.linking import link, pair_log_odds
 from binshift.speakers.verification import Verifier, trial_features
 
@@ -83,8 +83,7 @@ def test_a_person_known_by_telephone_is_matched_in_the_narrow_band_only():
 def recognised(truth, labels, **count):
     rng = np.random.default_rng(3)
     clips = heard(np.repeat(truth, 8), rng, noise=1.2, seconds=2.5)
-    items = Items(clips.wide, False, clips.seconds, clips.pooled)
-    found, names = recognise(known_of([0, 1, 2, 3], rng), items, np.repeat(labels, 8), **count)
+    found, names = recognise(known_of([0, 1, 2, 3], rng), clips, np.repeat(labels, 8), **count)
     assert (found.reshape(-1, 8) == found[::8, None]).all()
     return [names.get(label, label) for label in found[::8].tolist()]
 

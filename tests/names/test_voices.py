@@ -210,3 +210,12 @@ def test_embeddings_are_comparable_across_calls_and_bands(said, model):
         assert vector @ found["a"] > vector @ found["b"] + 0.2
     with pytest.raises(binshift.BinshiftError, match="no speech"):
         speakers.embed(np.zeros(RATE), RATE)
+
+
+def test_two_known_people_in_one_long_cluster_are_parted(voices, said, model, monkeypatch):
+    samples, _ = talk(*(said[person][excerpt] for excerpt in (1, 2, 3) for person in (0, 1)))
+    monkeypatch.setattr(
+        speakers, "label_subsegments", lambda a, *_: 0 * a.segmentation.subsegments[:, 0]
+    )
+    monkeypatch.setattr(speakers, "_HEARD", 14)
+    assert speakers_at(diarize(samples, model, voices), 6) == ["Zoé M. Ray", "Bo"] * 3
