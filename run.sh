@@ -82,7 +82,7 @@ if stage 7 "PCA, whitening and PLDA" after=6 conf=backend; then
   $cmd JOB=1:2 "$exp/plda/log/train.JOB.log" local/train_backends.py --job JOB --nj 2 "$exp"
 fi
 
-if stage 8 "Mean shift on short segments" after=7 conf=clustering,pool,backend; then
+if stage 8 "Mean shift on short segments" after=7 conf=clustering,backend; then
   claim "$exp/clustering" "$exp/tuned/pool.conf"
   steps/cluster_segments.sh "${jobs[@]}" "$exp/ivectors" "$exp/model_parts" "$exp/clustering"
   mkdir -p "$exp/tuned" && cp "$exp/clustering/pool.conf" "$exp/tuned"

@@ -3,6 +3,7 @@
 
 from functools import cache
 from itertools import product
+from pathlib import Path
 
 from binshift.errors import BinshiftError
 from binshift.formats.config import write_config
@@ -11,32 +12,41 @@ from binshift.recipe.clustering import Experiments
 from binshift.recipe.meanshift_systems import SYSTEMS
 from binshift.recipe.pools import SUFFIXES, ClusteringSettings
 from binshift.recipe.tables import write_tsv
+from binshift.training.backend import Backends, BackendSettings
+
+SCPS = "embedding.scp", "ivector.scp", "xvector.scp"
 
 
 def main() -> None:
-    parser = script.parser(__doc__, "vectors", "backends", "out", jobs=True)
+    parser = script.parser(__doc__, "vectors", "out", jobs=True)
+    parser.add_argument("--backends", default="", help="trained already, in a folder a band")
     parser.add_argument("--embedder", required=True, help="its name in the report")
     parser.add_argument("--only-default", choices=("true", "false"), default="false")
     args = parser.parse_args()
     settings = script.settings("clustering", ClusteringSettings)
     bands = [band for band in SUFFIXES if (args.vectors / band).is_dir()]
     if not bands:
-        raise BinshiftError(f"{args.vectors}: has no vectors; run stage 6 first")
+        raise BinshiftError(f"{args.vectors}: has no folder wide or narrow; see --help")
 
     @cache
-    def talk(band: str) -> Experiments:
-        backend = args.backends / band / "ivector"
-        return Experiments(args.vectors, "ivector.scp", backend, band, settings)
+    def experiments(band: str, is_default: bool) -> Experiments:
+        """The paper's systems get i-vectors where there are some, and its kind of backend."""
+        trainable = args.embedder != "binshift" and (args.vectors / band / "train_short").is_dir()
+        stored = Path(args.backends, band) if args.backends and not trainable else None
+        if is_default:
+            training = script.settings("network_backend", BackendSettings)
+            return Experiments(args.vectors, SCPS, stored, training, band, settings)
+        scps, training = (*SCPS[1:], SCPS[0]), script.settings("backend", Backends).ivector
+        return Experiments(
+            args.vectors, scps, stored and stored / "ivector", training, band, settings
+        )
 
     tasks = list(product(["default", *(SYSTEMS if args.only_default == "false" else ())], bands))
     for system, band in script.progress(script.share(tasks, args), "systems"):
+        own = experiments(band, system == "default")
         if system == "default":
-            scp = "embedding.scp" if any(args.vectors.glob("*/*/embedding.scp")) else "ivector.scp"
-            experiments = Experiments(args.vectors, scp, args.backends / band, band, settings)
-            write_config(args.out / f"{band}.conf", tuned := experiments.tune_default())
-            rows = experiments.run_default(tuned)
-        else:
-            rows = talk(band).run_talk(SYSTEMS[system])
+            write_config(args.out / f"{band}.conf", tuned := own.tune_default())
+        rows = own.run_default(tuned) if system == "default" else own.run_system(SYSTEMS[system])
         names = {"embedder": args.embedder, "band": band, "system": system}
         if table := [names | row for row in rows]:
             write_tsv(args.out / "runs" / f"{band}_{system}.tsv", table)

@@ -9,16 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from binshift.core.seeding import generator
-from binshift.formats.datadir import (
-    DataDir,
-    Segment,
-    read_datadir,
-    utterance_seconds,
-    write_datadir,
-    write_table,
-)
+from binshift.formats.datadir import DataDir, Segment, read_datadir, utterance_seconds
 from binshift.recipe import script
-from binshift.recipe.lists import read_sounds
+from binshift.recipe.lists import read_sounds, write_derived
 from binshift.training.simulation.effects import Effects, speed_prefix
 from binshift.training.simulation.segments import (
     SegmentSettings,
@@ -66,14 +59,12 @@ def main() -> None:
         effects = dict.fromkeys(short.utt2spk, Effects())
         if name == "crowd":
             short, effects = at_speeds(short, settings.crowd_speeds)
-            write_table(data / "crowd_short/utt2effects", effects)
         calls = {
             key: replace(telephone_call(sounds, settings, generator("call", key)), speed=own.speed)
             for key, own in effects.items()
         }
-        write_datadir(data / f"{name}_short", short)
-        write_table(data / f"{name}_short_phone/utt2effects", calls)
-        write_datadir(data / f"{name}_short_phone", short)
+        write_derived(data / f"{name}_short", short, effects if name == "crowd" else None)
+        write_derived(data / f"{name}_short_phone", short, calls)
         print(f"{name}_short: {len(calls)} segments of {len(short.spk2utt)} speakers")
 
 

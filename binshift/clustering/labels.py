@@ -27,13 +27,3 @@ def mean_by_label(rows: Floats, labels: Ints, weights: Floats | None = None) -> 
     """Row c of the result is the weighted mean of the rows labelled c, in their precision."""
     weighted = rows if weights is None else rows * weights[:, None].astype(rows.dtype)
     return sum_by_label(weighted, labels) / np.bincount(labels, weights)[:, None].astype(rows.dtype)
-
-
-def join_pairs(labels: Ints, a: Ints, b: Ints, strengths: Floats) -> Ints:
-    """Join each pair of clusters a, b of which neither is in a stronger pair."""
-    target, seen = np.arange(labels.max() + 1), np.zeros(labels.max() + 1, bool)
-    for pair in np.argsort(-strengths, kind="stable"):
-        if not (seen[a[pair]] or seen[b[pair]]):
-            target[b[pair]] = a[pair]
-        seen[a[pair]] = seen[b[pair]] = True
-    return renumber(target[labels])

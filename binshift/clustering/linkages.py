@@ -12,7 +12,7 @@ from binshift.clustering.neighbours import largest, nearest, score_blocks
 from binshift.clustering.scores import PldaScore, Score
 from binshift.core.arrays import Floats, Ints
 
-SHORTLIST = 8  # the clusters, best by the PLDA score of their means, that get the exact LLR
+SHORTLIST = 8  # the partners, best by a product of factors, that a cluster is scored with
 
 Candidates = tuple[Ints, Ints, Floats]  # two clusters, and their score
 
@@ -37,16 +37,17 @@ class AverageLinkage:
 
     in_rounds = True
 
-    def __init__(self, vectors: Floats, score: Score) -> None:
+    def __init__(self, vectors: Floats, score: Score, weights: Floats | None = None) -> None:
         data = score.prepare(vectors)
+        self._weights = np.ones(len(data)) if weights is None else weights
         self._factors = score.left(data), score.right(data)
 
     def candidates(self, labels: Ints, active: Ints) -> Candidates:
         # An average never exceeds its best part, so an inactive cluster is nobody's partner.
         rows = np.flatnonzero(np.isin(labels, active))
         places = np.searchsorted(active, labels[rows])
-        left, right = (mean_by_label(factors[rows], places) for factors in self._factors)
-        partners, scores = nearest(left, right, 2)  # one of the two may be the cluster itself
+        left, right = (mean_by_label(f[rows], places, self._weights[rows]) for f in self._factors)
+        partners, scores = nearest(left, right, SHORTLIST)
         return active.repeat(partners.shape[1]), active[partners.ravel()], scores.ravel()
 
 

@@ -1,4 +1,4 @@
-"""The three similarities of Salmun, Opher and Lapidot (2016), higher for closer.
+"""Similarities of two vectors, higher for closer.
 
 Each is a plain product of two factors, s(x, y) = left(x) . right(y). So a block of scores is one
 matrix product, and the average score between two groups is the product of their mean factors.
@@ -32,11 +32,21 @@ class EuclideanScore:
 
 
 @dataclass(frozen=True)
-class CosineScore:
-    """The cosine of the angle."""
+class DotScore:
+    """The dot product."""
 
     weighted: ClassVar[bool] = False
     scale: ClassVar[float] = 1.0
+
+    def prepare(self, vectors: Floats) -> Floats:
+        return np.asarray(vectors, np.float32)
+
+    left = right = prepare
+
+
+@dataclass(frozen=True)
+class CosineScore(DotScore):
+    """The cosine of the angle."""
 
     def prepare(self, vectors: Floats) -> Floats:
         return np.asarray(unit(vectors), np.float32)
@@ -78,7 +88,7 @@ class PldaScore:
         return np.array(terms, np.result_type(self.psi, np.float32))
 
 
-Score = EuclideanScore | CosineScore | PldaScore
+Score = EuclideanScore | DotScore | PldaScore
 
 
 def _side_by_side(matrix: Floats, first: Floats, second: Floats) -> Floats:

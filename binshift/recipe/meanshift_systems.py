@@ -1,4 +1,4 @@
-"""The systems that the mean-shift talk compares, each tuned for each number of speakers."""
+"""The systems that Salmun, Opher and Lapidot (2016) compare, tuned for each number of speakers."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from binshift.recipe.pools import ClusteringSettings, Pool, Row, score_runs
 @dataclass(frozen=True)
 class System:
     score: Literal["cosine", "plda"]
-    parameter: Literal["h", "k", "threshold"]  # of mean shift, or of agglomeration
+    parameter: Literal["h", "k", "threshold"]  # of mean shift, or of AHC
     starts: FullStarts | RandomStarts = FullStarts()
     every_size: bool = False  # or only in the comparisons
     long_training: bool = False

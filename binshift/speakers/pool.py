@@ -1,73 +1,95 @@
 """The default clusterer for a pool of clips: one setting, however many speakers there are.
 
-Mean shift finds small, pure clusters. Then, in rounds, PLDA is adapted to the pool, clusters are
-merged, and clips are moved to the cluster that predicts them best. Last, one person's sittings are
-joined.
+Mean shift finds small, pure clusters. Then, in rounds, clips are reassigned, AHC merges the parts
+of a session and then the sessions of a speaker, and PLDA and the size prior are fitted to the pool.
 """
 
 import numpy as np
 
-from binshift.clustering.overcluster import over_cluster
-from binshift.clustering.scores import PldaScore
+from binshift.clustering.agglomerative import ahc
+from binshift.clustering.linkages import Linkage
+from binshift.clustering.overcluster import find_duplicates, in_cells, over_cluster
+from binshift.clustering.scores import EuclideanScore, PldaScore
 from binshift.core.arrays import Floats, Ints
-from binshift.embedding.plda import diagonalise
-from binshift.speakers.contact import join_touching
-from binshift.speakers.groups import Clips, merge_groups, reassign
-from binshift.speakers.sessions import merge_sessions
+from binshift.speakers.clips import Clips, adapt, clip_weights, reassign
+from binshift.speakers.sessions import same_session, same_speaker
 from binshift.speakers.settings import PoolBandSettings
+from binshift.speakers.size_prior import SizePrior, WithSizePrior
 
 START_NEIGHBOURS = 5
 START_MERGE_DISTANCE = 0.45
-CAUTIOUS_ROUNDS, LATER_ROUNDS = 2, 3
-SMALL = 3  # clips
-TRAINED_SECONDS = 2.5  # PLDA's unit of variance is that of a clip this long
-FADING = 0.8  # the part of that variance that falls as a clip gets longer
+ROUNDS = 4
+DUPLICATE = 0.15  # of the squared distance expected between two clips of one speaker
 
 
 def cluster_pool(
-    vectors: Floats, psi: Floats, settings: PoolBandSettings, seconds: Floats | None = None
+    vectors: Floats,
+    psi: Floats,
+    settings: PoolBandSettings,
+    seconds: Floats | None = None,
+    num_speakers: int | None = None,
 ) -> Ints:
-    """A speaker for each vector in PLDA's diagonal space, numbered in order of appearance."""
-    if len(vectors) < 2:
-        return np.zeros(len(vectors), np.int64)
-    given = weigh_clips(vectors, psi, seconds)
-    labels = over_cluster(given.vectors, PldaScore(psi), START_NEIGHBOURS, START_MERGE_DISTANCE)
-    clips, threshold = given, settings.first_threshold
-    for number in range(CAUTIOUS_ROUNDS + LATER_ROUNDS):
-        if number >= CAUTIOUS_ROUNDS:
-            threshold = settings.threshold + settings.discount * np.log(_small_share(labels))
-        labels = merge_groups(clips, labels, settings.drift, threshold)
-        labels = reassign(clips, labels, settings.drift, threshold)
-        if number >= CAUTIOUS_ROUNDS:
-            labels = join_touching(clips, labels, settings)
-        clips = adapt(given, labels, settings)
-    if settings.alike:
-        labels = merge_sessions(given, labels, settings)
-    return reassign(clips, labels, settings.drift, threshold)
+    """A speaker for each vector in PLDA's diagonal space, numbered in order of appearance.
 
-
-def weigh_clips(vectors: Floats, psi: Floats, seconds: Floats | None) -> Clips:
-    """Short clips scatter more, and count for less."""
-    relative = np.ones(len(vectors)) if seconds is None else seconds.clip(0.2) / TRAINED_SECONDS
-    weights = 1 / (1 - FADING + FADING / relative)
-    return Clips(np.ascontiguousarray(vectors, np.float32), weights.astype(np.float32), psi)
-
-
-def adapt(clips: Clips, labels: Ints, settings: PoolBandSettings) -> Clips:
-    """The clips under a PLDA whose within-speaker covariance has learnt from these clusters.
-
-    The between-speaker one stays as trained: learnt too, it would confirm every wrong split.
+    Copies of a clip are no new evidence, so they count once, and get one speaker.
     """
-    sums, weights = clips.totals(labels)
-    residuals = (sums / weights[:, None]).astype(np.float32)[labels] - clips.vectors
-    residuals *= np.sqrt(clips.weights)[:, None]
-    scatter = residuals.T @ residuals + settings.trust * settings.spread * np.eye(len(clips.psi))
-    within = scatter / (len(labels) - len(weights) + settings.trust)
-    plda = diagonalise(np.zeros(len(within)), np.diag(clips.psi), within)
-    return Clips(clips.vectors @ plda.transform.T.astype(np.float32), clips.weights, plda.psi)
+    firsts, copies = find_duplicates(vectors, EuclideanScore(), -DUPLICATE * 2 * len(psi))
+    if len(firsts) < 2:
+        return copies
+    weights = np.ones(len(vectors), np.float32) if seconds is None else clip_weights(seconds)
+    given = Clips(np.asarray(vectors, np.float32), weights, psi)[firsts]
+    labels = sessions = in_cells(given.vectors, lambda cell: _first_sessions(given[cell], settings))
+    for _ in range(ROUNDS):
+        clips = adapt(given, labels)
+        labels = _find_sessions(clips, labels, SizePrior.fit(labels), settings)
+        labels = _find_speakers(clips, labels, settings)
+    clips = adapt(given, labels)
+    labels = _reassign(clips, labels, SizePrior.fit(labels), settings)
+    if num_speakers is not None:
+        # AHC can't split, so it starts from the speakers, the sessions or the single clips.
+        starts = labels, sessions, np.arange(len(labels))
+        start = next((start for start in starts if start.max() + 1 >= num_speakers), starts[-1])
+        linkage = same_speaker(clips, start)
+        prior = SizePrior.fit(labels)
+        labels = _merge(linkage, start, prior, settings.speaker_prior, -np.inf, num_speakers)
+    return labels[copies]
 
 
-def _small_share(labels: Ints) -> float:
-    """Where few clips are in small clusters, a stray one is unlikely to be a new speaker."""
+def _first_sessions(clips: Clips, settings: PoolBandSettings) -> Ints:
+    score = PldaScore(clips.psi)
+    labels = over_cluster(clips.vectors, score, START_NEIGHBOURS, START_MERGE_DISTANCE)
+    return _find_sessions(clips, labels, SizePrior(), settings)
+
+
+def _reassign(clips: Clips, labels: Ints, prior: SizePrior, settings: PoolBandSettings) -> Ints:
+    bonus = settings.session_prior * float(prior.log_odds(1, prior.mean))
+    return reassign(clips, labels, settings.session_threshold - bonus)
+
+
+def _find_sessions(
+    clips: Clips, labels: Ints, prior: SizePrior, settings: PoolBandSettings
+) -> Ints:
+    labels = _reassign(clips, labels, prior, settings)
+    linkage = same_session(clips, labels)
+    return _merge(linkage, labels, prior, settings.session_prior, settings.session_threshold)
+
+
+def _find_speakers(clips: Clips, labels: Ints, settings: PoolBandSettings) -> Ints:
+    # The more other speakers there are, the closer the nearest of them comes by chance.
+    threshold = settings.speaker_threshold + settings.crowding * np.log(max(labels.max(), 1))
+    linkage = same_speaker(clips, labels)
+    return _merge(linkage, labels, SizePrior.fit(labels), settings.speaker_prior, threshold)
+
+
+def _merge(
+    linkage: Linkage,
+    labels: Ints,
+    prior: SizePrior,
+    weight: float,
+    threshold: float,
+    fewest: int = 1,
+) -> Ints:
+    """AHC of the clusters, for each of which the linkage has one vector."""
     sizes = np.bincount(labels)
-    return float(sizes[sizes <= SMALL].sum() + 1) / (len(labels) + 1)
+    linkage = WithSizePrior(linkage, prior, weight, sizes)
+    return ahc(linkage, np.arange(len(sizes)), threshold, fewest).cut()[labels]

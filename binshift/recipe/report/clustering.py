@@ -1,36 +1,30 @@
-"""The mean-shift talk's experiments beside its numbers and claims, and the default clusterer."""
+"""The default clusterer, and the experiments of Salmun, Opher and Lapidot (2016) beside theirs."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from matplotlib.ticker import LogFormatter
 
+from binshift.recipe.report.clustering_claims import BASELINE, PROPOSED, claims_table
 from binshift.recipe.report.section import Block, Figure, Heading, Headline, Section, Table
 from binshift.views.style import COLOURS, GREY, INK, new_figure
 
 BANDS = {"wide": "as recorded", "narrow": "telephone"}
-BASELINE, PROPOSED, DEFAULT, OURS = "cosine_fixed_random", "plda", "default", "binshift"
+DEFAULT, OURS = "default", "binshift"
+PAPER = "Salmun, Opher and Lapidot (2016)"
 NAMES = {
     BASELINE: "cosine, fixed h, random",
     "cosine_adaptive_random": "cosine, kNN, random",
     "cosine_adaptive_full": "cosine, kNN, full",
     "plda_long": "PLDA from long segments, kNN, full",
     PROPOSED: "PLDA, kNN, full",
-    "agglomerative": "PLDA agglomeration",
+    "agglomerative": "PLDA AHC",
     DEFAULT: "binshift cluster",
 }
-# Slides 15 to 18: the question, the talk's choice, and what it replaced.
-COMPARISONS = (
-    ("adaptive against fixed bandwidth", "cosine_adaptive_random", BASELINE),
-    ("full against random starts", "cosine_adaptive_full", "cosine_adaptive_random"),
-    ("PLDA against cosine", PROPOSED, "cosine_adaptive_full"),
-    ("PLDA from short against long segments", PROPOSED, "plda_long"),
-)
 # Slides 21 and 22, on NIST 2008 telephone calls.
-TALK_SIZES = (3, 7, 15, 22, 30, 60, 188)
-TALK = {
+PUBLISHED_SIZES = (3, 7, 15, 22, 30, 60, 188)
+PUBLISHED = {
     BASELINE: {
         "h": (0.35, 0.40, 0.45, 0.50, 0.50, 0.55, 0.55),
         "ACP": (92.2, 89.5, 77.6, 85.0, 81.7, 84.6, 68.4),
@@ -47,22 +41,23 @@ TALK = {
     },
 }
 MEASURES = ["ACP", "ASP", "K", "K sd", "ANDS", "ANDS sd"]
-K_TOLERANCE = 2.0  # points that one k for all sizes may lose, and still need "almost" no tuning
 
 
 def section(data: Path, exp: Path) -> Section | None:
     paths = sorted(exp.glob("clustering*/runs/*.tsv"))
     if not paths:
         return None
-    means = _average_draws(pd.concat(pd.read_csv(path, sep="\t") for path in paths))
-    test = means.query("split == 'test'")
+    runs = pd.concat(pd.read_csv(path, sep="\t", converters={"embedder": str}) for path in paths)
+    runs = runs.assign(condition=runs.band.map(BANDS))
+    test = _average_draws(runs).query("split == 'test'")
     chosen = test.query("chosen")
     blocks = list(_default(chosen))
     ours = chosen.query("embedder == @OURS and pool == 'even'")
     if (ours.system == PROPOSED).any():
         blocks += _comparisons(test.query("embedder == @OURS and pool == 'even'"))
         blocks += _population(ours)
-        blocks += [Heading("The talk's claims"), _claims(ours, means.query("split == 'tuning'"))]
+        claims = claims_table(runs.query("embedder == @OURS and pool == 'even'"))
+        blocks += [Heading(f"The claims of {PAPER}"), claims]
     largest = ours.query("system == @DEFAULT").sort_values("speakers").groupby("condition").tail(1)
     headlines = [
         Headline("Clustering K", f"{row.K:.1f}%", f"{row.speakers} speakers, {row.condition}")
@@ -73,7 +68,7 @@ def section(data: Path, exp: Path) -> Section | None:
 
 def _average_draws(runs: pd.DataFrame) -> pd.DataFrame:
     keys = ["embedder", "pool", "condition", "system", "split", "speakers", "value", "chosen"]
-    groups = runs.assign(condition=runs.band.map(BANDS)).groupby(keys, dropna=False)
+    groups = runs.groupby(keys, dropna=False)
     measures = {"ACP": "acp", "ASP": "asp", "K": "k", "ANDS": "clusters"}
     spreads = {f"{name} sd": (measures[name], "std") for name in ("K", "ANDS")}
     return groups.agg(**{n: (c, "mean") for n, c in measures.items()}, **spreads).reset_index()
@@ -90,10 +85,15 @@ def _default(chosen: pd.DataFrame) -> Iterator[Block]:
         ["embedder", "pool", "condition", "speakers", *MEASURES]
     ]
     caption = (
-        "`binshift cluster`: one setting a band, for every size. In a skewed pool three speakers"
-        " keep all their segments and most have one or two."
+        "`binshift cluster`: one setting a band, for every size. In a Zipf pool the speaker of rank"
+        " r keeps 3/r of their segments, and in a skewed one (3/r)^1.5, so most have one or two."
     )
     yield Table("clustering_default", caption, rows)
+    if not (rows := chosen.query("system != @DEFAULT and embedder != @OURS")).empty:
+        rows = rows.assign(system=rows.system.map(NAMES))
+        rows = rows[["embedder", "condition", "system", "speakers", "value", *MEASURES]]
+        caption = f"The systems of {PAPER} on other embedders' vectors."
+        yield Table("clustering_embedders", caption, rows, {"value": 2})
 
 
 def _compared(rows: pd.DataFrame) -> pd.DataFrame:
@@ -104,7 +104,7 @@ def _compared(rows: pd.DataFrame) -> pd.DataFrame:
 def _comparisons(test: pd.DataFrame) -> Iterator[Block]:
     if (rows := _compared(test)).empty:
         return
-    yield Heading(f"The four comparisons, at {rows.speakers.iloc[0]} speakers")
+    yield Heading(f"The four comparisons of {PAPER}, at {rows.speakers.iloc[0]} speakers")
     for band, condition in BANDS.items():
         figure, axes = new_figure(2, 3, 4.8, width_ratios=(2, 3, 2), sharey="row")
         for colour, (system, name) in enumerate(list(NAMES.items())[:-1]):
@@ -148,15 +148,15 @@ def _population(ours: pd.DataFrame) -> Iterator[Block]:
     yield Heading("The number of speakers")
     yield (
         "Here h, k or the threshold is tuned for each size on dev speakers. Pools larger than dev"
-        " are filled up with training speakers, under a backend trained without them. The talk used"
-        " NIST telephone calls; our speech is read, mostly at one microphone a speaker, which is"
+        " are filled up with training speakers, under a backend trained without them. The paper"
+        " used NIST calls; our speech is read, mostly at one microphone a speaker, which is"
         " easier, but each telephone segment has a noise of its own, which is harder. Compare the"
-        " trends, not the levels. The talk's systems get plain i-vectors; `binshift cluster` gets"
+        " trends, not the levels. The paper's systems get plain i-vectors; `binshift cluster` gets"
         " the model's whole embedding."
     )
     for name, title, system, parameter in (
-        ("table1", "The talk's Table 1: cosine mean shift, its baseline.", BASELINE, "h"),
-        ("table2", "The talk's Table 2: PLDA mean shift, its proposal.", PROPOSED, "k"),
+        ("table1", f"{PAPER}, Table 1: cosine mean shift, its baseline.", BASELINE, "h"),
+        ("table2", f"{PAPER}, Table 2: PLDA mean shift, its proposal.", PROPOSED, "k"),
         (
             "agglomerative",
             "Average linkage on PLDA scores, as in Kaldi.",
@@ -166,10 +166,10 @@ def _population(ours: pd.DataFrame) -> Iterator[Block]:
     ):
         rows = ours[ours.system == system].rename(columns={"value": parameter})
         rows = rows[["condition", "speakers", parameter, *MEASURES]]
-        if system in TALK:
-            talk = pd.DataFrame(TALK[system], TALK_SIZES).add_prefix("talk's ")
-            rows = rows.join(talk, on="speakers")
-        decimals = {"h": 2, "talk's h": 2, "k": 0, "talk's k": 0}
+        if system in PUBLISHED:
+            paper = pd.DataFrame(PUBLISHED[system], PUBLISHED_SIZES).add_prefix("paper's ")
+            rows = rows.join(paper, on="speakers")
+        decimals = {"h": 2, "paper's h": 2, "k": 0, "paper's k": 0}
         yield Table(f"clustering_{name}", title, rows, decimals)
 
     figure, axes = new_figure(1, 2, sharey=True)
@@ -186,38 +186,3 @@ def _population(ours: pd.DataFrame) -> Iterator[Block]:
     axes[0].set_ylabel("K (%)")
     axes[0].legend(frameon=False)
     yield Figure("clustering_sizes", "K against the number of speakers, with its sd.", figure)
-
-
-def _claims(ours: pd.DataFrame, tuning: pd.DataFrame) -> Table:
-    rows = [
-        (claim, condition, evidence, "holds" if holds else "does not hold")
-        for condition, results in ours.groupby("condition")
-        for claim, evidence, holds in _verdicts(results, tuning[tuning.condition == condition])
-    ]
-    table = pd.DataFrame(rows, columns=["claim", "condition", "our figures", "verdict"])
-    caption = "The talk's choice first, then what it replaced. A gap within the sd proves little."
-    return Table("clustering_claims", caption, table)
-
-
-def _verdicts(results: pd.DataFrame, tuning: pd.DataFrame) -> Iterator[tuple[str, str, bool]]:
-    if not (compared := _compared(results).set_index("system").K).empty:
-        for question, *systems in COMPARISONS:
-            new, old = compared[systems]
-            yield f"Better: {question}", f"K {new:.1f} against {old:.1f}", new > old
-
-    both = [results[results.system == system] for system in (PROPOSED, BASELINE)]
-    new, old = (rows.K.iloc[-1] for rows in both)
-    evidence = f"K {new:.1f} against {old:.1f} at {both[0].speakers.iloc[-1]} speakers"
-    yield "Better with many speakers", evidence, new > old
-    new, old = (np.ptp(rows.K) for rows in both)
-    yield "More robust to their number", f"K spans {new:.1f} points against {old:.1f}", new < old
-    grid = tuning[tuning.system == PROPOSED].pivot_table("K", "value", "speakers")
-    losses = (grid.max() - grid).max(axis=1)
-    evidence = f"k = {losses.idxmin():g} at every size loses up to {losses.min():.1f} points on dev"
-    yield "Almost no bandwidth to adjust", evidence, losses.min() <= K_TOLERANCE
-    new, old = (100 * (rows.ANDS / rows.speakers - 1).abs().mean() for rows in both)
-    yield (
-        "A far better count (half the error)",
-        f"{new:.0f}% off against {old:.0f}%",
-        new <= old / 2,
-    )

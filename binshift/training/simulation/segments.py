@@ -1,4 +1,4 @@
-"""Short segments of the talk's lengths, cut from one speaker's utterances."""
+"""Short segments as in Salmun, Opher and Lapidot (2016), cut from one speaker's utterances."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
