@@ -6,7 +6,7 @@ import numpy as np
 
 from binshift.accurate.fbank import THREE_D_SPEAKER, WESPEAKER, fbank
 from binshift.accurate.network import Network
-from binshift.core.arrays import Floats, Mask, Spans
+from binshift.core.arrays import Floats, Mask, Spans, unit
 from binshift.embedding.embedder import spoken_frames
 from binshift.features.spectrum import STEP, WINDOW
 from binshift.recording import Recording
@@ -72,8 +72,8 @@ class NetworkEmbedder:
     def _run(self, features: Floats) -> Floats:
         vectors = self.network(features)
         if vectors.ndim != 2 or len(vectors) != len(features) or not np.isfinite(vectors).all():
-            raise self.network.wrong("doesn't give one vector of numbers for each stretch")
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-20)
+            raise self.network.wrong("doesn't give one vector of numbers for each subsegment")
+        return unit(vectors)
 
 
 def open_embedder(source: str | None = None) -> NetworkEmbedder:

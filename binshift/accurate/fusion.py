@@ -1,6 +1,6 @@
 """The network's vector beside the default system's, each normalised by its own backend.
 
-They err differently: the network ignores the long-term spectrum, and hears only part of a stretch.
+They err differently: the network ignores the long-term spectrum, and hears only part of a span.
 """
 
 import weakref
@@ -10,7 +10,7 @@ import numpy as np
 
 from binshift.core.arrays import Floats, Mask, Spans
 from binshift.embedding.backend import Backend
-from binshift.embedding.embedder import Embedder
+from binshift.embedding.embedder import Embedder, concatenate
 from binshift.embedding.plda import Plda
 from binshift.recording import Recording
 
@@ -23,23 +23,20 @@ class JoinedEmbedder:
     first_share: float
 
     def embed(self, recording: Recording, spans: Spans, speech: Mask | None = None) -> Floats:
-        blocks = [b.normalise(e.embed(recording, spans, speech)) for e, b in self.parts]
-        return (np.hstack(blocks) * self._scales()).astype(np.float32)
+        first, second = (b.normalise(e.embed(recording, spans, speech)) for e, b in self.parts)
+        return concatenate(first, second, self.first_share)
 
     def backend(self) -> Backend:
         """It treats the parts as independent, so their log-likelihood ratios add."""
         first, second = (backend.plda for _, backend in self.parts)
-        split, scales = len(first.mean), self._scales()
+        split = len(first.mean)
+        scales = concatenate(np.ones(split), np.ones(len(second.mean)), self.first_share)
         transform = np.zeros((len(scales), len(scales)))
         transform[:split, :split], transform[split:, split:] = first.transform, second.transform
         mean, psi = np.append(first.mean, second.mean), np.append(first.psi, second.psi)
         order = np.argsort(-psi, kind="stable")
         plda = Plda(mean * scales, transform[order] / scales, psi[order])
         return Backend(np.zeros(len(scales)), np.eye(len(scales)), plda)
-
-    def _scales(self) -> Floats:
-        sizes = [len(backend.plda.mean) for _, backend in self.parts]
-        return np.sqrt([self.first_share, 1 - self.first_share]).repeat(sizes)
 
 
 class Remembering:

@@ -9,6 +9,12 @@ from binshift.errors import BinshiftError
 
 MISSING_EXTRA = "--accurate needs {}: pip install 'binshift[accurate]'"
 
+# The default networks' repositories, at the commits that the bundled settings were made for.
+REVISIONS = {
+    "csukuangfj/speaker-embedding-models": "0743f301363dec56491a490f6d6cbc9d67f9a3bf",
+    "onnx-community/pyannote-segmentation-3.0": "733a93b6473d019a773298e08cefa686894b1854",
+}
+
 _HUB_NAME = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?<!\.onnx)(?:/(?P<file>.+\.onnx))?")
 
 
@@ -34,15 +40,18 @@ def _fetch(repository: str, file: str | None, source: str, option: str) -> Path:
     except ImportError:
         raise BinshiftError(MISSING_EXTRA.format("huggingface_hub")) from None
 
+    revision = REVISIONS.get(repository)
     # The cache comes first, so that only the first run needs a connection.
     with suppress(OSError, ValueError, BinshiftError):
         if file:
-            return Path(hub.hf_hub_download(repository, file, local_files_only=True))
-        folder = Path(hub.snapshot_download(repository, local_files_only=True))
+            return Path(
+                hub.hf_hub_download(repository, file, revision=revision, local_files_only=True)
+            )
+        folder = Path(hub.snapshot_download(repository, revision=revision, local_files_only=True))
         return folder / _choose(_files_in(folder), source, option)
     try:
-        file = file or _choose(hub.list_repo_files(repository), source, option)
-        return Path(hub.hf_hub_download(repository, file))
+        file = file or _choose(hub.list_repo_files(repository, revision=revision), source, option)
+        return Path(hub.hf_hub_download(repository, file, revision=revision))
     except BinshiftError:
         raise
     except Exception as error:  # the HTTP client's errors share no other base

@@ -1,4 +1,4 @@
-"""Off-line binary segmentation (Section 3.1)."""
+"""Off-line binary segmentation (Zdansky, 2006, Section 3.1)."""
 
 import math
 
@@ -10,8 +10,8 @@ from binshift.change.tree import NODE, GainTree
 from binshift.change.windows import in_windows
 from binshift.core.arrays import FRAME_RATE, Floats, Ints
 
-MIN_LENGTH = 13  # the paper's d < t < T − d
-WINDOW = 11 * 60 * FRAME_RATE  # holds the paper's ten-minute records whole
+MIN_LENGTH = 13  # d < t < T − d
+WINDOW = 11 * 60 * FRAME_RATE  # holds that paper's ten-minute records whole
 
 
 def detect_changes(

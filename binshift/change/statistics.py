@@ -1,4 +1,4 @@
-"""The paper's three test statistics: each turns a split's likelihood ratio into a gain."""
+"""Zdansky's (2006) three test statistics: each turns a split's likelihood ratio into a gain."""
 
 import math
 from collections.abc import Callable

@@ -1,8 +1,14 @@
-"""Compiles the few loops that numpy can't express, once, and loads them quickly ever after."""
+"""Compiles the few loops that numpy can't express, once, and loads them quickly ever after.
+
+With numba's own `cache=True`, loading a kernel imports the whole compiler and scipy. Avoiding that
+takes numba's private classes, so pyproject.toml caps numba at the tested release.
+"""
 
 import logging
 import os
+import pickle
 import tempfile
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -13,6 +19,7 @@ import numba
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.environment import Environment
 from numba.core.runtime import rtsys
+from numba.core.serialize import dumps
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -34,15 +41,22 @@ def kernel(function: Function) -> Function:
 
 
 class _LeanEntries(CompileResultCacheImpl):
-    """Leaves out the globals of numba's own modules, which a load would import and never read."""
+    """Leaves out the globals of numba's own modules, which a load would import and never read.
 
-    def reduce(self, compiled: Any) -> tuple[Any, ...]:
+    zlib's checksum keeps damaged machine code from being run.
+    """
+
+    def reduce(self, compiled: Any) -> bytes:
         def needed(item: Any) -> bool:
             unread = isinstance(item, Environment) and not item.consts
             return not (unread and item.globals["__name__"].startswith("numba."))
 
         parts = super().reduce(compiled)
-        return tuple(tuple(filter(needed, part)) if type(part) is tuple else part for part in parts)
+        lean = [tuple(filter(needed, part)) if type(part) is tuple else part for part in parts]
+        return zlib.compress(dumps(lean), level=0)
+
+    def rebuild(self, context: Any, entry: bytes) -> Any:
+        return super().rebuild(context, pickle.loads(zlib.decompress(entry)))
 
 
 class _QuickCache(FunctionCache):
@@ -51,13 +65,19 @@ class _QuickCache(FunctionCache):
     _impl_class = _LeanEntries
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        loaded = super().load_overload(signature, _RuntimeOnly(context))
+        try:
+            loaded = super().load_overload(signature, _RuntimeOnly(context))
+        except Exception:  # Unpickling a damaged file can raise anything.
+            loaded = None
+            with suppress(OSError):
+                self.flush()
         if loaded is None:
             _announce_compiling()
         return loaded
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # A full disk costs another compilation, not the result.
+        # A full disk, or a damaged index that can't be replaced, only costs another compilation.
+        with suppress(Exception):
             super().save_overload(signature, compiled)
 
 

@@ -16,7 +16,7 @@ _PAUSE = 10  # frames
 _USUAL_CHANGE = -1.5  # log-odds at which the costs hold as they stand
 _LEAST_COST = 0.5
 _RIVALS = 3
-_WINDOW = 600  # pieces: enough speech to fit the models, and memory stays bounded
+_WINDOW = 600  # subsegments: enough speech to fit the models, and memory stays bounded
 
 
 def resegment(
@@ -27,8 +27,8 @@ def resegment(
     ubm: Ubm,
     settings: ResegmentSettings,
 ) -> Ints:
-    """The speaker of each frame, or NOBODY, from the pieces' labels and scores for each speaker."""
-    labels, piece_scores = grouping
+    """The speaker of each frame, or NOBODY, from the subsegments' labels and speaker scores."""
+    labels, subsegment_scores = grouping
     result = np.full(len(mfcc), NOBODY)
     for window in np.array_split(np.arange(len(labels)), -(-len(labels) // _WINDOW)):
         subsegments: Spans = segmentation.subsegments[window]
@@ -43,7 +43,7 @@ def resegment(
             alignment = align(ubm, front.frames(mfcc, frames))
             sizes = np.bincount(owner, minlength=len(subsegments))
             edges = np.append(0, np.cumsum(sizes))
-            prior = piece_scores[window][:, present] / np.maximum(sizes, 1)[:, None]
+            prior = subsegment_scores[window][:, present] / np.maximum(sizes, 1)[:, None]
             costs = _switch_costs(frames, owner, segmentation.odds, settings)
             rivals = _rivals(prior, start)
             for _ in range(settings.passes):
@@ -55,7 +55,7 @@ def resegment(
 
 
 def _rivals(prior: Floats, labels: Ints) -> Mask:
-    """Who is worth scoring in each piece: its likeliest speakers, and its neighbours'."""
+    """Who is worth scoring in each subsegment: its likeliest speakers, and its neighbours'."""
     rivals = prior >= np.sort(prior, axis=1)[:, -_RIVALS:][:, :1]
     subsegments = np.arange(len(labels))
     for shift in range(-2, 3):

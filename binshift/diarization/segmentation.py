@@ -1,4 +1,4 @@
-"""Cuts a recording's speech into pieces that each hold one speaker."""
+"""Cuts a recording's speech into subsegments that each hold one speaker."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
@@ -49,11 +49,11 @@ class Segmenter(Protocol):
 @dataclass(frozen=True)
 class SubsegmentSettings:
     threshold: float = 56.0  # BinSeg's K: low, for a false change costs little and a miss much
-    shortest: int = 45  # frames, for a piece that BinSeg cuts
+    shortest: int = 45  # frames, for a subsegment that BinSeg cuts
     longest: int = 220
-    pause: int = 25  # a longer pause ends a piece
+    pause: int = 25  # a longer pause ends a subsegment
     speech_threshold: float = 0.4  # under the detector's own: a turn should keep its faint ends
-    sure: float = 3.5  # the log-odds that a stretch of speech must reach somewhere
+    sure: float = 3.5  # the log-odds that a subsegment of speech must reach somewhere
     overlap_threshold: float = 0.4
 
 
@@ -83,7 +83,7 @@ class BinsegSegmenter:
 
 
 def cut_subsegments(recording: Recording, speech: Mask, settings: SubsegmentSettings) -> Spans:
-    """At pauses, then where BinSeg hears a change, then evenly where a piece is still long."""
+    """At pauses, then where BinSeg hears a change, then evenly where a subsegment is still long."""
     subsegments = []
     for start, end in runs(close_gaps(speech, settings.pause)):
         frames = start + np.flatnonzero(speech[start:end])

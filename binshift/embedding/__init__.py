@@ -1,1 +1,1 @@
-"""From a stretch of speech to a vector that describes the voice."""
+"""From a subsegment of speech to a vector that describes the voice."""

@@ -13,7 +13,7 @@ class Backend:
     plda: Plda
 
     def normalise(self, raw: Floats) -> Floats:
-        """The talk's low-rank vectors, on which the cosine works and PLDA is trained."""
+        """Length-normalised as in Salmun, Opher and Lapidot (2016): the input of PLDA."""
         return length_normalise(raw, self.mean, self.projection)
 
     def transform(self, raw: Floats) -> Floats:

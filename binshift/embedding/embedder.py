@@ -1,4 +1,4 @@
-"""What turns stretches of a recording into vectors: the interface, and the default kind."""
+"""What turns subsegments of a recording into vectors: the interface, and the default kind."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from binshift.embedding.ubm import Ubm
 from binshift.embedding.xvector import SpeakerNetwork
 from binshift.recording import Recording
 
-_BATCH = 128  # pieces
+_BATCH = 128  # subsegments
 
 
 class Embedder(Protocol):
@@ -31,7 +31,7 @@ class Extractors:
     network: SpeakerNetwork
 
     def extract(self, subsegments: Sequence[tuple[Floats, Ints]]) -> tuple[Floats, Floats]:
-        """The i-vectors and the x-vectors of pieces, each some MFCC and its frames' numbers."""
+        """The i-vectors and x-vectors of subsegments, each given as MFCC and frame numbers."""
         frames = [
             self.front.frames(mfcc, self.front.sample(spoken)) for mfcc, spoken in subsegments
         ]
@@ -65,7 +65,12 @@ def spoken_frames(start: int, end: int, speech: Mask | None) -> Ints:
 
 
 def fuse(ivectors: Floats, xvectors: Floats, ivector_backend: Backend) -> Floats:
-    """Unit vectors with two equal halves. PLDA weights each direction of the i-vector's half."""
+    """In equal shares. Each PLDA direction of the i-vector is weighted by √(ψ / (1 + ψ))."""
     psi = ivector_backend.plda.psi
-    telling = unit(ivector_backend.transform(ivectors) * np.sqrt(psi / (1 + psi)))
-    return np.hstack([telling, xvectors]).astype(np.float32) / np.float32(np.sqrt(2))
+    weighted = unit(ivector_backend.transform(ivectors) * np.sqrt(psi / (1 + psi)))
+    return concatenate(weighted, xvectors, 0.5)
+
+
+def concatenate(first: Floats, second: Floats, share: float) -> Floats:
+    """[√s·a, √(1 − s)·b]. For unit vectors, the cosine is s·cos(a, a') + (1 − s)·cos(b, b')."""
+    return np.hstack([first * share**0.5, second * (1 - share) ** 0.5], dtype=np.float32)

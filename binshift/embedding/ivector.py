@@ -1,8 +1,8 @@
-"""Total variability (Dehak et al., 2011): a piece's GMM means are the UBM's plus T·w.
+"""Total variability (Dehak et al., 2011): a subsegment's GMM means are the UBM's plus T·w.
 
 w has a standard normal prior, and its posterior mean is the i-vector. With counts N_c and first
 moments f_c, centred and scaled by the UBM, the posterior has precision L = I + Σ N_c T_cᵀT_c and
-mean L⁻¹ Tᵀf. Both sums are one matrix product over a batch of pieces.
+mean L⁻¹ Tᵀf. Both sums are one matrix product over a batch of subsegments.
 """
 
 from collections.abc import Sequence
@@ -21,10 +21,12 @@ _BLOCK_FRAMES = 1024
 
 
 class Statistics(NamedTuple):
-    """Baum-Welch statistics of a batch of pieces."""
+    """Baum-Welch statistics of a batch of subsegments."""
 
-    counts: Floats  # (pieces, components)
-    first: Floats  # (pieces, components × dim), in the UBM's standard deviations from its means
+    counts: Floats  # (subsegments, components)
+    first: (
+        Floats  # (subsegments, components × dim), in the UBM's standard deviations from its means
+    )
 
 
 def collect_statistics(ubm: Ubm, subsegments: Sequence[Floats]) -> Statistics:

@@ -1,7 +1,7 @@
 """A small x-vector network (after Snyder et al., 2018), run in numpy.
 
 It reads the filterbank every 40 ms, first along frequency and then along time, pools its outputs'
-mean and deviation over a piece, and maps them to a direction.
+mean and deviation over a subsegment, and maps them to a direction.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from binshift.neural import network, spectral
 
 _RANGE = 60 * DECIBEL  # under the loudest value
 _SHORTEST, _LONGEST = 9, 6000  # spectra: less is repeated, and two minutes say all there is
-_TOGETHER = 12  # pieces
+_TOGETHER = 12  # subsegments
 _EPSILON = 1e-3
 
 
@@ -34,14 +34,14 @@ class SpeakerNetwork:
         return self.layers[-1].shape[1]
 
     def embed(self, subsegments: Sequence[Floats]) -> Floats:
-        """A unit vector for each piece, from its log filterbank with a row every 20 ms."""
+        """A unit vector for each subsegment, from its log filterbank with a row every 20 ms."""
         pooled = np.empty((len(subsegments), len(self.layers[-1]) - 1), np.float32)
         for first in range(0, len(subsegments), _TOGETHER):
             pooled[first : first + _TOGETHER] = self._pooled(subsegments[first : first + _TOGETHER])
         return unit(network.affine(pooled, self.layers[-1]))
 
     def _pooled(self, subsegments: Sequence[Floats]) -> list[Floats]:
-        """Several pieces in one pass, since a product with few rows is slow."""
+        """Several subsegments in one pass, since a product with few rows is slow."""
         gap, parts = max(map(network.reach, range(len(self.layers) - 3)), default=0), []
         for spectra in subsegments:
             if len(spectra) < _SHORTEST:

@@ -6,6 +6,7 @@ filterbank is lost, so one pass serves every model: each takes the band and the 
 
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -35,13 +36,17 @@ class MfccSettings:
 
 @cache
 def filterbank(settings: MfccSettings) -> Floats:
-    """(filters, FFT bins): python_speech_features' triangles, without its import of scipy."""
-    low, high = 2595 * np.log10(1 + np.array([settings.low_freq, settings.high_freq]) / 700)
-    hertz = 700 * (10 ** (np.linspace(low, high, settings.num_filters + 2) / 2595) - 1)
-    corners = np.floor((FFT_SIZE + 1) * hertz / SAMPLE_RATE)[:, None]
-    left, top, right, bins = corners[:-2], corners[1:-1], corners[2:], np.arange(FFT_SIZE // 2 + 1)
-    rising, falling = (bins - left) / (top - left).clip(1), (right - bins) / (right - top).clip(1)
-    return np.where(bins < top, rising, falling).clip(0)
+    """(filters, FFT bins): python_speech_features' mel filters.
+
+    Its matrix for the default settings is stored, because importing it imports scipy.
+    """
+    if settings == MfccSettings():
+        with np.load(Path(__file__).with_name("default_filterbank.npz")) as stored:
+            return stored["filters"]
+    from python_speech_features import get_filterbanks
+
+    band = settings.low_freq, settings.high_freq
+    return get_filterbanks(settings.num_filters, FFT_SIZE, SAMPLE_RATE, *band)
 
 
 def dct_matrix(size: int, num_ceps: int) -> Floats:

@@ -3,12 +3,14 @@
 Times are whole microseconds here, so turns that touch leave no sliver between them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from typing import Literal
 
 import numpy as np
 
-from binshift.core.arrays import Floats, Ints, Spans
+from binshift.core.arrays import Floats, Ints, Spans, frames_in
 from binshift.errors import BinshiftError
 from binshift.turns import Turn
 
@@ -16,6 +18,7 @@ Regions = Sequence[tuple[float, float]]
 
 TICKS_PER_SECOND = 1_000_000
 MAX_SPEAKER_PAIRS = 25_000_000  # a table of them takes 200 MB
+_BATCH_PAIRS = 100_000  # of overlapping turns
 
 
 @dataclass(frozen=True)
@@ -116,10 +119,30 @@ def _together(rows: Side, columns: Side, *lengths: Ints) -> list[Floats]:
             f"{shape[0]} speakers against {shape[1]} in one recording: "
             f"the limit is {MAX_SPEAKER_PAIRS:,} pairs"
         )
-    if shape[0] > shape[1]:
-        return [table.T for table in _together(columns, rows, *lengths)]
-    tables = np.zeros((len(lengths), *shape))
-    for speaker in range(shape[0]):
-        talks = rows.talking(len(lengths[0]), speaker)
-        tables[:, speaker] = [columns.totals(length * talks) for length in lengths]
-    return list(tables)
+    tables = np.zeros((len(lengths), shape[0] * shape[1]))
+    elapsed = [np.append(0.0, length.cumsum()) for length in lengths]
+    overlaps = chain(
+        _starting_within(rows.spans, columns.spans, "left"),
+        (pair[::-1] for pair in _starting_within(columns.spans, rows.spans, "right")),
+    )
+    for row, column in overlaps:
+        start = np.maximum(rows.spans[row, 0], columns.spans[column, 0])
+        end = np.minimum(rows.spans[row, 1], columns.spans[column, 1])
+        cells = rows.speakers[row] * shape[1] + columns.speakers[column]
+        for table, clock in zip(tables, elapsed, strict=True):
+            np.add.at(table, cells, clock[end] - clock[start])
+    return [table.reshape(shape) for table in tables]
+
+
+def _starting_within(
+    outer: Spans, inner: Spans, side: Literal["left", "right"]
+) -> Iterator[tuple[Ints, Ints]]:
+    """Index pairs in which the inner span starts in the outer; with "left", also at its start."""
+    order = np.argsort(inner[:, 0])
+    starts = inner[order, 0]
+    first = starts.searchsorted(outer[:, 0], side)
+    ranges = np.column_stack([first, np.maximum(first, starts.searchsorted(outer[:, 1]))])
+    sizes = ranges[:, 1] - first
+    batches = np.flatnonzero(np.diff(sizes.cumsum() // _BATCH_PAIRS)) + 1
+    for batch in np.split(np.arange(len(outer)), batches):
+        yield batch.repeat(sizes[batch]), order[frames_in(ranges[batch])]

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from binshift.core.arrays import Mask
 from binshift.scoring.alignment import TICKS_PER_SECOND, Alignment, Regions, align
 from binshift.scoring.assignment import best_pairs
 from binshift.turns import Turn
@@ -77,10 +76,3 @@ def count_errors(alignment: Alignment, pairs: list[tuple[int, int]]) -> Errors:
         false_alarm=float(lengths @ (found - both)) / TICKS_PER_SECOND,
         confusion=float(lengths @ both - correct) / TICKS_PER_SECOND,
     )
-
-
-def wrong_pieces(alignment: Alignment, pairs: list[tuple[int, int]]) -> Mask:
-    """Which pieces add to the error."""
-    true, found, size = alignment.reference, alignment.system, len(alignment.scored)
-    correct = sum(true.talking(size, row) * found.talking(size, column) for row, column in pairs)
-    return (np.maximum(true.talking(size), found.talking(size)) > correct) & (alignment.scored > 0)

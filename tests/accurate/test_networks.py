@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from binshift.accurate.activity import Activity, local_activity, open_segmenter
-from binshift.accurate.embedder import open_embedder
+from binshift.accurate.activity import DEFAULT_SEGMENTER, Activity, local_activity, open_segmenter
+from binshift.accurate.embedder import DEFAULT_EMBEDDER, open_embedder
 from binshift.accurate.hub import locate
 from binshift.errors import BinshiftError
 from binshift.features.mfcc import mfcc
@@ -107,7 +107,7 @@ def test_the_hub_is_asked_once_and_a_failure_names_the_remedy(monkeypatch, tmp_p
     hub = pytest.importorskip("huggingface_hub")
     cache, online = {}, False
 
-    def download(repository, file, local_files_only=False):
+    def download(repository, file, revision, local_files_only=False):
         if online and not local_files_only:
             cache[repository, file] = tmp_path / file
         if (repository, file) not in cache:
@@ -121,6 +121,15 @@ def test_the_hub_is_asked_once_and_a_failure_names_the_remedy(monkeypatch, tmp_p
     assert locate("owner/model/net.onnx", "--embedder") == tmp_path / "net.onnx"
     online = False
     assert locate("owner/model/net.onnx", "--embedder") == tmp_path / "net.onnx"
+
+
+@pytest.mark.parametrize(
+    ("source", "commit"), [(DEFAULT_EMBEDDER, "0743f301"), (DEFAULT_SEGMENTER, "733a93b6")]
+)
+def test_the_default_networks_are_pinned(source, commit, monkeypatch):
+    hub = pytest.importorskip("huggingface_hub")
+    monkeypatch.setattr(hub, "hf_hub_download", lambda *_, revision, **__: revision)
+    assert locate(source, "--option").name.startswith(commit)
 
 
 def test_counts_do_not_depend_on_a_windows_numbering():

@@ -43,3 +43,18 @@ def test_a_folder_that_others_can_write_is_not_used(tmp_path):
     folder.chmod(0o777)
     assert run(tmp_path, tmp_path / "home") == COMPILED
     assert not list(folder.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("files", "damage"),
+    [
+        ("*.nbi", lambda data: b""),
+        ("*.nbc", lambda data: b""),
+        ("*.nbc", lambda data: data[:1000] + bytes(500) + data[1500:]),
+    ],
+)
+def test_a_damaged_cache_file_is_compiled_again(tmp_path, files, damage):
+    run(tmp_path, tmp_path)
+    (path,) = (tmp_path / "__pycache__").glob(files)
+    path.write_bytes(damage(path.read_bytes()))
+    assert [run(tmp_path, tmp_path) for _ in range(2)] == [COMPILED, LOADED]

@@ -147,3 +147,15 @@ def test_a_label_for_every_segment_is_scored_and_too_many_pairs_are_refused():
     assert score_recording(two, apart).confusion == 19_998
     with pytest.raises(BinshiftError, match="the limit is"):
         score_recording(apart, apart)
+
+
+def test_shared_time_equals_a_count_of_seconds(monkeypatch):
+    monkeypatch.setattr("binshift.scoring.alignment._BATCH_PAIRS", 7)
+    rng = np.random.default_rng(1)
+    for _ in range(30):
+        sides, talking = [[], []], np.zeros((2, 5, 40), int)
+        for turns, seconds in zip(sides, talking, strict=True):
+            for number, (start, length) in enumerate(rng.integers(0, [30, 10], (25, 2)).tolist()):
+                turns.append(Turn(start, start + length, str(number % 5)))
+                seconds[number % 5, start : start + length] = 1
+        np.testing.assert_array_equal(align(*sides).together, 1e6 * talking[0] @ talking[1].T)
