@@ -106,7 +106,6 @@ if stage 9 "Refine changes, diarize, export the model" after=4,8 \
 fi
 
 if stage 10 "Score and report" after=9; then
-  claim "$exp"/{RESULTS.md,report,results}
   local/report.py "$data" "$exp"
 fi
 

@@ -15,10 +15,19 @@ from binshift.training.simulation.effects import random_effects, speed_prefix
 class AugmentSettings:
     speeds: tuple[float, ...]
     conditions: tuple[str, ...]
+    degraded_voices: int
 
     def __post_init__(self) -> None:
         if not self.conditions or set(self.conditions) - {"clean", "room", "telephone"}:
             raise ValueError("--conditions must be among clean, room and telephone")
+
+
+def degraded_voices(speakers: list[str], settings: AugmentSettings) -> set[tuple[str, float]]:
+    """Every speaker at the first speed, and a draw of the other voices up to the limit."""
+    others = list(product(speakers, settings.speeds[1:]))
+    count = max(0, settings.degraded_voices - len(speakers))
+    drawn = generator("voices").permutation(len(others))[:count]
+    return {*product(speakers, settings.speeds[:1]), *(others[number] for number in drawn)}
 
 
 def main() -> None:
@@ -26,8 +35,11 @@ def main() -> None:
     settings = script.settings("augment", AugmentSettings)
     train, sounds = read_datadir(data / "train"), read_sounds(data)
     source, utt2spk, effects = {}, {}, {}
+    degraded = degraded_voices(list(train.spk2utt), settings)
     for speaker, speed, condition in product(train.spk2utt, settings.speeds, settings.conditions):
-        # Another speed is another voice. A speaker keeps one channel through a copy, as in a talk.
+        if condition != "clean" and (speaker, speed) not in degraded:
+            continue
+        # Another speed is another voice. A copy is one session, with one channel.
         voice = speaker if speed == 1 else speed_prefix(speed) + speaker
         channel = random_effects(condition, speed, sounds, generator("augment", voice, condition))
         for utterance in train.spk2utt[speaker]:

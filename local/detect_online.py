@@ -1,5 +1,5 @@
 #!/usr/bin/env python
-"""Run the paper's on-line algorithm and the classic BIC one at each B (Table 2 and Figure 2)."""
+"""Run on-line BinSeg and classic BIC at each B (Zdansky, 2006, Table 2 and Figure 2)."""
 
 from collections import defaultdict
 

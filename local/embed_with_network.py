@@ -8,6 +8,7 @@ from binshift.accurate.load import load_accurate
 from binshift.embedding.embedder import Embedder
 from binshift.features.mfcc import MfccSettings, mfcc
 from binshift.formats.archive import ArchiveWriter
+from binshift.formats.datadir import read_entry
 from binshift.formats.table import write_table
 from binshift.model import load_model
 from binshift.recipe import script
@@ -30,8 +31,9 @@ def main() -> None:
     reader, num_frames = UtteranceReader(args.dir), {}
     stem = args.out / f"vectors.{args.job}"
     with ArchiveWriter(f"{stem}.ark", f"{stem}.scp") as writer:
-        for group in script.progress(script.share(by_source(reader.datadir), args), "recordings"):
-            for utterance, samples in reader.read(group):
+        sources = script.share(list(by_source(reader.datadir).items()), args)
+        for entry, group in script.progress(sources, "recordings"):
+            for utterance, samples in reader.read(group, read_entry(entry)):
                 recording = Recording(mfcc(samples, features), samples)
                 whole = np.array([[0, len(recording.mfcc)]])
                 writer.write(utterance, embedder.embed(recording, whole)[0])

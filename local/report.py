@@ -2,7 +2,7 @@
 """Stage 10: score the diarization, and gather all results in RESULTS.md and report/index.html."""
 
 from binshift.errors import BinshiftError
-from binshift.recipe import script
+from binshift.recipe import outputs, script
 from binshift.recipe.report import change, clustering, diarization, provenance, stages
 from binshift.recipe.report.publish import publish
 from binshift.recipe.report.section import Report
@@ -24,7 +24,8 @@ def main() -> None:
         report = Report("binshift results on synthetic voices", sections, SYNTHETIC)
     else:
         report = Report("binshift results", sections)
-    publish(report, args.exp)
+    with outputs.writing(*(args.exp / name for name in ("RESULTS.md", "report", "results"))):
+        publish(report, args.exp)
 
     for headline in report.headlines:
         print(f"{headline.label}: {headline.value} ({headline.detail})")

@@ -25,7 +25,6 @@ done
 utils/setup.sh
 . ./path.sh
 . utils/launcher.sh
-. utils/outputs.sh
 export BINSHIFT_OVERWRITE=$overwrite
 
 if [[ -z $model ]]; then
@@ -39,8 +38,6 @@ if [[ -z $name ]]; then
 fi
 echo "Diarizing with the model $model, into $exp/diarization/$name" >&2
 
-mkdir -p "$exp/.stages"
-claim "$exp"/{RESULTS.md,report,results}
 steps/diarize.sh --nj "$nj" --cmd "$cmd" --model "$model" --name "$name" --variants "$variants" \
   --embedder="$embedder" --embeddings="$embeddings" "$data" "$exp" "$@"
 for dir; do

@@ -167,11 +167,18 @@ def read_utterance(datadir: DataDir, utterance: str) -> Floats:
     """An utterance's samples. Segments that follow each other in a recording decode it once."""
     if datadir.segments is None:
         return read_entry(datadir.wav[utterance])
-    recording, start, end = datadir.segments[utterance]
+    recording = datadir.segments[utterance].recording
     if recording not in datadir._decoded:
         datadir._decoded.clear()
         datadir._decoded[recording] = read_entry(datadir.wav[recording])
-    samples = datadir._decoded[recording]
+    return cut_utterance(datadir, utterance, datadir._decoded[recording])
+
+
+def cut_utterance(datadir: DataDir, utterance: str, samples: Floats) -> Floats:
+    """From the samples of its recording."""
+    if datadir.segments is None:
+        return samples
+    recording, start, end = datadir.segments[utterance]
     seconds = len(samples) / SAMPLE_RATE
     if start >= seconds or end > seconds + MAX_OVERSHOOT_SECONDS:
         raise BinshiftError(f"segment {utterance} passes the end of {recording}, {seconds:.2f} s")

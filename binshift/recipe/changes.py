@@ -20,10 +20,10 @@ MIXED_SETS = ("dev_mixed", "test_mixed")
 
 @dataclass(frozen=True)
 class ExperimentSettings:
-    sweep: SweepSettings = SweepSettings()
-    block_seconds: float = 15.0
-    compared_blocks: tuple[float, ...] = (2.0, 5.0, 10.0, 15.0, 20.0, 30.0, 45.0)
-    conversations: tuple[str, ...] = ("conv_test", "conv_real")
+    sweep: SweepSettings
+    block_seconds: float
+    compared_blocks: tuple[float, ...]
+    conversations: tuple[str, ...]
 
     @property
     def blocks(self) -> list[float]:

@@ -8,9 +8,9 @@ from binshift.core.arrays import Floats
 from binshift.errors import BinshiftError
 from binshift.formats.datadir import (
     DataDir,
+    cut_utterance,
     read_datadir,
     read_entry,
-    read_utterance,
     write_datadir,
 )
 from binshift.formats.table import read_table, read_unique_rows, write_table
@@ -73,13 +73,13 @@ def write_derived(
         write_datadir(folder, datadir)
 
 
-def by_source(datadir: DataDir) -> list[list[str]]:
-    """The utterances, grouped by the audio they come from, so that each is decoded once."""
+def by_source(datadir: DataDir) -> dict[str, list[str]]:
+    """The utterances, by the entry of wav.scp they come from, so that each is decoded once."""
     groups: dict[str, list[str]] = {}
     for utterance in datadir.utt2spk:
         recording = datadir.segments[utterance].recording if datadir.segments else utterance
         groups.setdefault(datadir.wav[recording], []).append(utterance)
-    return list(groups.values())
+    return groups
 
 
 class UtteranceReader:
@@ -90,11 +90,9 @@ class UtteranceReader:
         self._effects = read_effects(folder)
         self._sounds = read_sounds(folder.parent)
 
-    def read(self, group: Sequence[str]) -> Iterator[tuple[str, Floats]]:
-        """The samples of one group of `by_source`."""
-        samples = None
+    def read(self, group: Sequence[str], source: Floats) -> Iterator[tuple[str, Floats]]:
+        """The samples of one group of `by_source`, given those of its entry."""
         for utterance in group:
-            if samples is None or self.datadir.segments:
-                samples = read_utterance(self.datadir, utterance)
+            samples = cut_utterance(self.datadir, utterance, source)
             effects = self._effects.get(utterance, Effects())
             yield utterance, apply_effects(samples, effects, self._sounds, utterance)

@@ -50,6 +50,16 @@ def release(paths: Iterable[Path]) -> None:
             ledger.release(path)
 
 
+@contextmanager
+def writing(*paths: Path) -> Iterator[None]:
+    """For a script that users run by itself."""
+    claim(list(paths))
+    try:
+        yield
+    finally:
+        release(paths)
+
+
 def record(root: Path, names: Iterable[str]) -> None:
     """Take these files for the recipe's, and forget those that are gone."""
     with _editing(root.absolute()) as (ledger, _):

@@ -81,9 +81,12 @@ class TrainingSpeech:
 
     def sample(self, band: str, num_frames: int, clean: bool = False) -> Iterator[Subsegment]:
         """About this many frames, from random utterances: the clean ones, if asked and listed."""
-        utterances = generator("training sample").permutation(self._utterances(band)).tolist()
+        utterances = self._utterances(band)
         if clean:
-            utterances = [u for u in utterances if "channel" not in self.channels[u]] or utterances
+            utterances = [
+                u for u, own in self.channels.items() if "channel" not in own
+            ] or utterances
+        utterances = generator("training sample").permutation(utterances).tolist()
         taken = 0
         for subsegment in self._subsegments(utterances, front_end(band)):
             yield subsegment
@@ -93,9 +96,16 @@ class TrainingSpeech:
             raise BinshiftError(f"{self.folder}: no speech was found for the {band} band")
 
     def _utterances(self, band: str) -> list[str]:
-        """The narrow band can be cut from any copy; telephone copies lack the wide one."""
+        """The narrow band can be cut from any copy; telephone copies lack the wide one.
+
+        A voice that has only a clean copy would understate the variance within a speaker.
+        """
+        degraded = {self.speakers[u] for u, own in self.channels.items() if "channel" in own}
         return [
-            u for u, text in self.channels.items() if band == "narrow" or "telephone" not in text
+            u
+            for u, own in self.channels.items()
+            if (band == "narrow" or "telephone" not in own)
+            and (not degraded or self.speakers[u] in degraded)
         ]
 
     @cached_property
