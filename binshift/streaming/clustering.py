@@ -14,17 +14,19 @@ from binshift.diarization.subsegments import Subsegments
 from binshift.model import Model
 from binshift.scoring.assignment import best_pairs
 from binshift.streaming.subsegmenter import Subsegment
-from binshift.streaming.summary import Summary, is_telephone, total_seconds
+from binshift.streaming.summary import MAX_SPEAKERS, Summary, is_telephone, total_seconds
 
-_SAMPLE = 120  # subsegments
-_RIVALS = 7  # speakers
+_SAMPLE, _RIVALS = 120, 6  # the subsegments and the speakers in one clustering
 _OVERHEAD = 60  # a clustering's fixed cost, in subsegments
 _ALLOWANCE = 0.6  # subsegments that may be clustered for each frame
 _MOST_SAVED = 3 * (_SAMPLE + _OVERHEAD)
-_DECAY = 0.8
-_LEAST_CHANGES = 2  # that one more cluster must explain
-_LEAST_RECALL, _LEAST_PRECISION = 0.5, 0.0  # of its boundaries, against the unexplained changes
-_TELEPHONE_SECONDS = 2.0
+_DECAY, _LEAST_VOTE = 0.8, 1e-3  # of the earlier clusterings' votes, at each new one
+_TELEPHONE_SECONDS = 2.0  # of a speaker, from which on the clustering is in their band
+
+# For one more cluster to stay: the changes it must explain, and its boundaries' recall of the
+# unexplained changes and precision. The second holds while fewer are found than will speak.
+_SPLIT, _EXPECTED_SPLIT = (4, 0.5, 0.6), (2, 0.5, 0.0)
+_HEARD = -1.0  # log-odds from which a change counts there
 
 
 class OnlineClusterer:
@@ -34,8 +36,8 @@ class OnlineClusterer:
         self.narrow = False
         self.rivals: list[int] = []  # the speakers in the last clustering
         self._numbered = 1  # speakers so far
-        self._fewest = 1
-        self._saved = float(_MOST_SAVED)
+        self._fewest = 1  # speakers, after a split
+        self._saved = float(_MOST_SAVED)  # of the allowance
         self._urgent = self._stale = False
 
     def push(self, recent: list[Subsegment], frames: int, urgent: bool, last: bool) -> None:
@@ -73,31 +75,28 @@ class OnlineClusterer:
         labels = self._cluster(sample, absent=len(self.summary.speakers) - len(rivals))
         speakers = self._match(sample, labels)
         for one, label in zip(sample, labels.tolist(), strict=True):
-            one.votes = {s: _DECAY * v for s, v in one.votes.items() if v > 1e-3}
+            one.votes = {s: _DECAY * v for s, v in one.votes.items() if v > _LEAST_VOTE}
             one.votes[speakers[label]] = one.votes.get(speakers[label], 0) + 1
         self.summary.file(sample, [max(one.votes, key=one.votes.__getitem__) for one in sample])
 
     def _cluster(self, sample: list[Subsegment], absent: int) -> Ints:
-        """A given count is not forced, as some may not have spoken yet. One more cluster is tried
-        when changes are heard within clusters, and stays if it explains most of them."""
+        """Alike voices stay one cluster for long, while the classifier hears them take turns. So
+        one more cluster is tried then. A given count is not forced: some may not have spoken."""
         cluster, subsegments = self._model.clusterer(self.narrow), self._columns(sample)
-        most = self._count.maximum and max(self._count.maximum - absent, 1)
-        fewest = min(max(self._fewest - absent, 1), len(sample))
-        labels = cluster(subsegments, SpeakerCount(fewest, most))
+        most = min((self._count.maximum or MAX_SPEAKERS + 1) - absent, len(sample))
+        labels = cluster(subsegments, SpeakerCount(min(max(self._fewest - absent, 1), most), most))
         found = int(labels.max()) + 1
-        if found + absent >= self._count.minimum or found == len(sample):
-            return labels
-        heard = np.array([(one.odds or 0) > 0 for one in sample[1:]]) & _adjacent(sample)[1:]
-        unexplained = heard & (np.diff(labels) == 0)
-        if unexplained.sum() < _LEAST_CHANGES:
+        least, recall, precision = (
+            _EXPECTED_SPLIT if found + absent < self._count.minimum else _SPLIT
+        )
+        heard = np.array([one.odds is not None and one.odds > _HEARD for one in sample])
+        heard, before = (heard & _adjacent(sample))[1:], np.diff(labels) != 0
+        if found >= most or (unexplained := (heard & ~before).sum()) < least:
             return labels
         self._saved -= len(sample) + _OVERHEAD
         finer = cluster(subsegments, SpeakerCount(found + 1, found + 1))
-        explained = (heard & (np.diff(finer) != 0)).sum() - (heard & ~unexplained).sum()
-        added = np.count_nonzero(np.diff(finer)) - np.count_nonzero(np.diff(labels))
-        if explained < max(
-            _LEAST_CHANGES, unexplained.sum() * _LEAST_RECALL, added * _LEAST_PRECISION
-        ):
+        added = (np.diff(finer) != 0).astype(int) - before
+        if added[heard].sum() < max(least, recall * unexplained, precision * added.sum()):
             return labels
         self._fewest = found + absent + 1
         return finer
@@ -132,9 +131,16 @@ class OnlineClusterer:
         }
         for cluster in range(len(shared)):
             if cluster not in paired:
-                paired[cluster] = self._numbered
-                self._numbered += 1
+                paired[cluster] = self._new_speaker(set(paired.values()))
         return [paired[cluster] for cluster in range(len(shared))]
+
+    def _new_speaker(self, taken: set[int]) -> int:
+        """Once the numbers have run out, that of a speaker whom no cluster stands for any more."""
+        if self._numbered == self._count.maximum:
+            absent = self.summary.speakers.keys() - self.rivals
+            return min(set(range(self._numbered)) - taken - absent)
+        self._numbered += 1
+        return self._numbered - 1
 
 
 def _adjacent(sample: list[Subsegment]) -> Mask:

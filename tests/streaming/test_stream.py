@@ -13,11 +13,14 @@ import soxr
 from speakers import generated_talk, join, real_turns
 
 from binshift import BinshiftError, Stream, Turn, read_rttm
+from binshift.clustering.labels import renumber
+from binshift.diarization.speaker_clustering import SpeakerCount
 from binshift.formats.live_audio import read_live
 from binshift.model import load_model
 from binshift.recipe.streaming import changes_of, final_turns, label_delays
 from binshift.scoring.changes import link_changes, score_changes
 from binshift.streaming import summary
+from binshift.streaming.clustering import OnlineClusterer
 from binshift.streaming.events import Change, Speaker
 from binshift.streaming.subsegmenter import Subsegment
 
@@ -107,6 +110,19 @@ def test_guests_on_a_telephone_line_are_told_apart_whoever_spoke_first(shared, o
 def test_no_more_labels_are_given_than_allowed(shared, option, most):
     events = follow(join(real_turns(shared, [0, 3, 6, 1, 0]))[0], **{option: most})
     assert len({event.speaker for event in events if not isinstance(event, Change)}) == most
+
+
+def test_a_wavering_clusterer_cannot_exceed_the_count():
+    rng, model = np.random.default_rng(0), load_model()
+    widths = {band: len(model.speaker_model(band).backend.mean) for band in (False, True)}
+    clusterer, heard = OnlineClusterer(model, SpeakerCount(1, 9)), []
+    clusterer._cluster = lambda sample, absent: renumber(rng.integers(9 - absent, size=len(sample)))
+    for n in range(200):
+        raw = {band: rng.normal(size=width) for band, width in widths.items()}
+        heard.append(Subsegment(n, n, n + 1, raw, 1, [], False, True))
+        clusterer.push(heard[-8:], 1000, urgent=True, last=False)
+        assert all(0 <= one.speaker < 9 for one in heard)
+    assert len(clusterer.summary.speakers) > 6
 
 
 def test_a_given_count_does_not_split_the_first_speaker(shared):
