@@ -108,14 +108,14 @@ def _cluster_embeddings(
     keys, order = list(table), sorted(table)  # sorted, so that the inputs' order decides nothing
     vectors = np.array([table.pop(key) for key in order])
     if model is None:
-        labels = cluster_by_cosine(vectors, threshold)
+        labels = cluster_by_cosine(vectors, threshold, num_speakers)
     elif len(model.mean) != vectors.shape[1]:
         raise BinshiftError(
             f"{plda}: is for {len(model.mean)} dimensions, the embeddings have {vectors.shape[1]};"
             " apply the mean and transform that it was trained with"
         )
     else:
-        labels = cluster_by_plda(vectors, model, threshold)
+        labels = cluster_by_plda(vectors, model, threshold, num_speakers)
     return _name_clips(keys, dict(zip(order, labels.tolist(), strict=True)), {}, [])
 
 
@@ -130,7 +130,9 @@ def _cluster_clips(
         return dict.fromkeys(embedded)
     clips = concatenate([embedded[name] for name in spoken])
     vectors, psi, narrow = common_space(clips, model.speaker_model)
-    labels = cluster_pool(vectors, psi, model.settings.pool.band(narrow), clips.seconds)
+    labels = cluster_pool(
+        vectors, psi, model.settings.pool.band(narrow), clips.seconds, num_speakers
+    )
     names: dict[int, str] = {}
     if known:
         labels, names = recognise(known, clips, labels, num_speakers or 1, num_speakers)

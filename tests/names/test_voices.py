@@ -11,6 +11,7 @@ import soundfile
 import binshift
 from binshift.api import enrolment, speakers
 from binshift.cli.main import main
+from binshift.formats.archive import write_ark
 from binshift.formats.audio import read_audio, write_wav
 from binshift.formats.voices import list_voices, read_excerpts, write_voice
 from binshift.loading import load_recording
@@ -219,3 +220,14 @@ def test_two_known_people_in_one_long_cluster_are_parted(voices, said, model, mo
     )
     monkeypatch.setattr(speakers, "_HEARD", 14)
     assert speakers_at(diarize(samples, model, voices), 6) == ["Zoé M. Ray", "Bo"] * 3
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_cluster_keeps_to_a_given_count(tmp_path, voices, said, count):
+    for person, excerpt in np.ndindex(3, 3):
+        write_wav(tmp_path / f"clips/{person}{excerpt}.wav", said[person][1 + excerpt])
+    vectors = {path.stem: binshift.embed(path) for path in (tmp_path / "clips").iterdir()}
+    write_ark(tmp_path / "x.ark", vectors)
+    for inputs, known in ("clips", None), ("clips", voices), ("x.ark", None):
+        found = binshift.cluster(inputs, num_speakers=count, known=known)
+        assert len(set(found.values())) == count
