@@ -74,6 +74,9 @@ def _list_folders(known: Folder | None, saved: Folder | None) -> dict[Path, list
             continue
         if not folder.is_dir() and (folder.exists() or not may_be_new):
             raise BinshiftError(f"{folder}: not a folder; expected one with a clip of each person")
+        there = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        if may_be_new and not (there.is_dir() and os.access(there, os.W_OK)):
+            raise BinshiftError(f"{folder}: samples can't be written there")
         clips = listed[folder.resolve()] = list_voices(folder) if folder.is_dir() else []
         if not clips and not may_be_new:
             raise BinshiftError(f"{folder}: no audio files in this folder")

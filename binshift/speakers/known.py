@@ -10,10 +10,12 @@ import numpy as np
 
 from binshift.clustering.labels import renumber
 from binshift.core.arrays import Floats, Ints, Mask, unit
+from binshift.errors import BinshiftError
 from binshift.speakers.embeddings import BandEmbeddings
 from binshift.speakers.verification import THRESHOLD, SpeakerSet, Verifier
 
 STRANGER = -1
+MAX_PAIRS = 50_000_000  # of a cluster and a known person; they are scored at once
 _REFINEMENTS = 3
 _SHORTEST_PART = 3.0  # seconds, of a cluster that is split
 
@@ -34,6 +36,11 @@ class KnownSpeakers:
 
     def log_odds(self, clusters: BandEmbeddings) -> Floats:
         """(clusters, people), for the clusters of one recording or pool."""
+        if len(clusters.seconds) * len(self) > MAX_PAIRS:
+            raise BinshiftError(
+                f"{len(clusters.seconds):,} speakers and {len(self):,} known people make more "
+                f"than {MAX_PAIRS:,} pairs; split the input or the folder of voices"
+            )
         return self.verifier.log_odds(self.verifier.speaker_set(clusters), self.people)
 
     def scores(self, raw: Floats, seconds: Floats, narrow: bool) -> Floats:

@@ -181,6 +181,8 @@ def test_bad_folders_and_samples_are_named(tmp_path, model):
     ):
         with pytest.raises(binshift.BinshiftError, match=message):
             speakers.open_known(model, folder)
+    with pytest.raises(binshift.BinshiftError, match="can't be written"):
+        speakers.open_known(model, save_voices="quiet/Ann.wav/voices")
     assert not speakers.open_known(model, "new", "new") and not (tmp_path / "new").exists()
 
 
