@@ -45,4 +45,4 @@ class RefineSettings:
 @dataclass(frozen=True)
 class StreamSettings:
     change_threshold: float = 1.5  # the classifier's log-odds at which it alone announces a change
-    switch_cost: float = 0.3  # seconds of another label that make up for each unit less
+    switch_cost: float = 0.42  # seconds of another label that make up for each unit less
