@@ -48,7 +48,8 @@ if stage 2 "MFCC, VAD, and overlap and change detection" after=1 \
   train=(local/train_detectors.py --nj 2 "$data" "$exp/model_parts")
   in_background $cmd "$exp/vad/log/train_turns.log" "${train[@]}" --job 2
   $cmd "$exp/vad/log/train_speech.log" "${train[@]}" --job 1
-  steps/make_mfcc.sh "${jobs[@]}" "$exp" "$data"/{train_aug,*_mixed,*_short,*_short_phone}
+  steps/make_mfcc.sh --nj $((nj > 1 ? nj - 1 : 1)) --cmd "$cmd" \
+    "$exp" "$data"/{train_aug,*_mixed,*_short,*_short_phone} # the trainer keeps a core
   steps/detect_speech.sh "${jobs[@]}" "$exp" "$data"/{train_aug,conv_*,*_short,*_short_phone}
 fi
 

@@ -8,7 +8,6 @@ test conversations gets DATA/conv_test too, as audio files.
 
 import argparse
 import io
-import os
 import shlex
 import sys
 from contextlib import ExitStack
@@ -57,7 +56,7 @@ def splice(source: str, sets: list[str], args: argparse.Namespace) -> None:
 def entry(name: str, recording: str, args: argparse.Namespace) -> str:
     if name == AS_AUDIO:
         return str(args.dir.absolute() / name / f"{recording}.flac")
-    conf = os.pathsep.join(str(folder.absolute()) for folder in conf_folders())
+    conf = ":".join(str(folder.absolute()).replace(":", "%3A") for folder in conf_folders())
     play = [sys.executable, __file__, "--play", name, recording, args.data.absolute(), "-"]
     return shlex.join(["env", f"BINSHIFT_CONF={conf}", *map(str, play)]) + " |"
 

@@ -25,7 +25,7 @@ stage() {
   if [[ -e $data/synthetic ]]; then
     sizes=:conf/synthetic
   elif [[ -d $data/.sizes ]] && ((number > 0)); then
-    sizes=:$data/.sizes
+    sizes=:${data//:/%3A}/.sizes
   fi
   export BINSHIFT_CONF=${_base_conf%%:*}$sizes${_base_conf#"${_base_conf%%:*}"}
   printf -v heading '[%d:%02d] Stage %d: %s' $((SECONDS / 60)) $((SECONDS % 60)) "$number" "$name"

@@ -13,7 +13,9 @@ from binshift.formats.config import Option, read_options
 
 
 def conf_folders() -> list[Path]:
-    return [Path(folder) for folder in os.environ.get("BINSHIFT_CONF", "conf").split(os.pathsep)]
+    """A colon in a folder's own name is written %3A."""
+    folders = os.environ.get("BINSHIFT_CONF", "conf").split(":")
+    return [Path(folder.replace("%3A", ":")) for folder in folders]
 
 
 def conf_files(name: str) -> list[Path]:

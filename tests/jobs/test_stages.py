@@ -114,6 +114,12 @@ def test_an_edit_counts_under_a_scaled_size_and_is_announced(recipe, work):
     assert "typo.conf: nothing reads it" in recipe().stderr
 
 
+def test_a_small_corpus_brings_its_sizes_whatever_its_folder_is_called(recipe, work):
+    write(work / "run.sh", RECIPE.replace('touch "$data/synthetic"', ":"))
+    write(work / "12:00/.sizes/a.conf", "--size=*3\n")
+    assert "12:00/.sizes/a.conf sets --size=3 (for 1)" in recipe("--data", "12:00").stderr
+
+
 def test_a_rerun_outdates_what_was_built_on_it(finished):
     run_stage(finished, 2)
     with pytest.raises(BinshiftError, match=r"stage 2 has run again since.*--stage 3$"):
