@@ -14,9 +14,10 @@ from binshift.features.spectrum import STEP, WINDOW
 from binshift.formats.audio import Audio, Progress, read_blocks, read_channel_blocks
 from binshift.formats.audio_blocks import Samples, block_frames
 from binshift.model import Model
-from binshift.recording import Recording
+from binshift.recording import HalfPrecision, Recording
 
 MAX_THREADS = 4  # More would wait for the reading.
+FULL_PRECISION_SECONDS = 2 * 3600  # The features of a longer recording take half the memory.
 
 
 def load_recording(
@@ -87,17 +88,23 @@ class _Builder:
     def __init__(self, model: Model) -> None:
         self._settings = model.settings.mfcc
         self._mfcc = bytearray()
+        self._type: type[np.floating] = np.float32
         self._samples = _CompactSamples() if model.needs_samples else None
         self._count = 0
 
     def push(self, samples: Floats, cepstra: Floats) -> None:
-        self._mfcc += cepstra.data
         self._count += len(samples)
+        if self._type is np.float32 and self._count > FULL_PRECISION_SECONDS * SAMPLE_RATE:
+            self._type = np.float16
+            self._mfcc = bytearray(np.frombuffer(self._mfcc, np.float32).astype(np.float16).data)
+        self._mfcc += cepstra.astype(self._type, copy=False).data
         if self._samples is not None:
             self._samples.push(samples)
 
     def finish(self) -> Recording:
-        cepstra = np.frombuffer(self._mfcc, np.float32).reshape(-1, self._settings.num_ceps)
+        cepstra = np.frombuffer(self._mfcc, self._type).reshape(-1, self._settings.num_ceps)
+        if self._type is np.float16:
+            cepstra = cepstra.view(HalfPrecision)
         samples = None if self._samples is None else self._samples.view()
         return Recording(cepstra, samples, self._count / SAMPLE_RATE)
 

@@ -19,6 +19,7 @@ from binshift.activity.inputs import (
     half_steps,
 )
 from binshift.core.arrays import Floats, Mask, close_gaps, lengths, runs, span_mask
+from binshift.core.threads import map_threads
 from binshift.neural import network, spectral
 
 _BLOCK_FRAMES = 12_000
@@ -84,15 +85,19 @@ def _frame_probabilities(mfcc: Floats, networks: Sequence[Sequence[Floats]]) -> 
     """(networks, 2 outputs, frames)"""
     results = np.zeros((len(networks), 2, len(mfcc)), np.float32)
     context = max(map(receptive_field, networks))
-    for start in range(0, len(mfcc), _BLOCK_FRAMES):
+
+    def fill(start: int) -> None:
         first, end = max(0, start - context), min(start + _BLOCK_FRAMES, len(mfcc))
         spectra = half_steps(mfcc[first : end + context])
         inputs = detector_inputs(spectra)
         position = (np.arange(start, end) - first + 0.5) / STEP_FRAMES - 0.5
-        for layers, result in zip(networks, results, strict=True):
+        block = results[..., start:end]
+        for layers, result in zip(networks, block, strict=True):
             for output, steps in enumerate(network.sigmoid(_logits(layers, spectra, inputs)).T):
-                result[output, start:end] = np.interp(position, np.arange(len(steps)), steps)
-    results[..., mfcc[:, 0] < _DIGITAL_SILENCE * np.sqrt(mfcc.shape[1])] = 0
+                result[output] = np.interp(position, np.arange(len(steps)), steps)
+        block[..., mfcc[start:end, 0] < _DIGITAL_SILENCE * np.sqrt(mfcc.shape[1])] = 0
+
+    list(map_threads(fill, range(0, len(mfcc), _BLOCK_FRAMES)))
     return results
 
 

@@ -1,4 +1,4 @@
-"""What the speech detector sees: the filterbank, every 40 ms, against its own surroundings.
+"""The detectors' inputs: the log filterbank every 40 ms, normalised by its local peak and mean.
 
 Nothing here depends on the level or on audio more than a few seconds away, so a quiet speaker is
 not judged by a loud one, and a stream gets the same answer as a file.

@@ -1,6 +1,6 @@
-"""Drops the stretches of a recording of which the speech detector was never sure.
+"""VAD post-processing: drops the regions of speech in which the VAD is never confident.
 
-A cough or a door may pass the threshold, but somewhere in a spoken phrase the detector is certain.
+A cough or a door may pass the threshold, but somewhere in a spoken phrase the VAD is certain.
 """
 
 import numpy as np
@@ -17,20 +17,20 @@ _SUSTAINED = 3 * FRAME_RATE  # log-odds over 1, summed, that do as well: a dista
 
 
 def drop_unconfident(speech: Mask, probabilities: Floats, mfcc: Floats, sure: float) -> Mask:
-    """`sure` is the log-odds that a stretch must hold for a tenth of a second."""
-    stretches = runs(close_gaps(speech, _PAUSE))
-    if not len(stretches):
+    """`sure` is the log-odds that a region must hold for a tenth of a second."""
+    regions = runs(close_gaps(speech, _PAUSE))
+    if not len(regions):
         return speech
     frame_odds = log_odds(probabilities)
-    odds = np.array([_peak(frame_odds[a:b]) for a, b in stretches])
-    evidence = np.array([(frame_odds[a:b] - 1).clip(0).sum() for a, b in stretches])
-    levels = np.array([_peak(mfcc[a:b, 0]) for a, b in stretches])
+    odds = np.array([_peak(frame_odds[a:b]) for a, b in regions])
+    evidence = np.array([(frame_odds[a:b] - 1).clip(0).sum() for a, b in regions])
+    levels = np.array([_peak(mfcc[a:b, 0]) for a, b in regions])
     levels /= np.sqrt(mfcc.shape[1]) * DECIBEL
-    weights = lengths(stretches) * sigmoid(odds)
+    weights = lengths(regions) * sigmoid(odds)
     demand = sure * np.interp(_median(levels, weights) - levels, _FAINT, (1, 2))
     least = _LEAST * min(1, len(speech) / FRAME_RATE)  # it is never sure of a syllable alone
     demand = np.minimum(demand, max(least, _median(odds, weights) - 1))
-    return speech & span_mask(stretches[(odds >= demand) | (evidence > _SUSTAINED)], len(speech))
+    return speech & span_mask(regions[(odds >= demand) | (evidence > _SUSTAINED)], len(speech))
 
 
 def _peak(values: Floats) -> float:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from binshift.core.arrays import Floats
-from binshift.core.jit import kernel
+from binshift.core.jit import kernel, subroutine
 
 RIDGE = 1e-3  # added to each scatter matrix, which digital silence would make singular
 _GRID = 16  # frames between the stored moments that lanes start from
@@ -82,20 +82,22 @@ def _grow(
     lead = direction * origin % _GRID  # lanes start on the grid, so the first idles this long
     steps = -(-(lead + length) // (_GRID * _LANES)) * _GRID
 
-    factors = np.zeros((size, size, _LANES))
+    # One function owns these arrays, and counts unsigned, so that the loops need no checks.
+    factors, new = np.empty((size, size, _LANES)), np.empty((size, _LANES))
+    log_dets, shrink = np.empty(_LANES), np.empty(_LANES)
+    part, pull = np.empty(_LANES), np.empty(_LANES)
     for j in range(size):
         for i in range(j, size):
             before = moments[origin // _GRID, j, i]
             for frame in range(origin - origin % _GRID, origin):
                 before += frames[frame, j] * frames[frame, i]
+            for lane in range(_LANES):
+                factors[j, i, lane] = 0
             for lane in range(1, -(-(lead + length) // steps)):
                 point = (origin + direction * (lane * steps - lead)) // _GRID
                 factors[j, i, lane] = direction * (moments[point, j, i] - before)
-    log_dets = _factorise(factors)
+    _factorise(factors, log_dets, part)
 
-    # One function owns these arrays, and counts unsigned, so that the loops need no checks.
-    new = np.empty((size, _LANES))
-    shrink, part, pull = np.empty(_LANES), np.empty(_LANES), np.empty(_LANES)
     for step in range(steps):
         for lane in range(_LANES):
             done = lane * steps + step - lead
@@ -106,7 +108,7 @@ def _grow(
         for j in range(size):
             for lane in range(_LANES):
                 part[lane], pivot = new[j, lane], factors[j, j, lane]
-                grown = factors[j, j, lane] = pivot + shrink[lane] * part[lane] ** 2
+                grown = factors[j, j, lane] = pivot + shrink[lane] * part[lane] * part[lane]
                 share = shrink[lane] / grown
                 pull[lane], shrink[lane] = share * part[lane], share * pivot
             for i in range(np.uint64(j + 1), np.uint64(size)):
@@ -121,11 +123,12 @@ def _grow(
                 out[origin + direction * count] = count * (log_dets[lane] - size * logs[count - 1])
 
 
-@kernel
-def _factorise(matrices: Floats) -> Floats:
-    """Turn each lane's M into D on the diagonal and Lᵀ above it, and return log|M|."""
+@subroutine
+def _factorise(matrices: Floats, log_dets: Floats, column: Floats) -> None:
+    """Turn each lane's M into D on the diagonal and Lᵀ above it. `column` is scratch space."""
     size = len(matrices)
-    log_dets, column = np.zeros(_LANES), np.empty(_LANES)
+    for lane in range(_LANES):
+        log_dets[lane] = 0
     for j in range(size):
         for lane in range(_LANES):
             matrices[j, j, lane] += RIDGE if j else 1e-15  # the count starts at zero
@@ -138,4 +141,3 @@ def _factorise(matrices: Floats) -> Floats:
                     matrices[i, k, lane] -= column[lane] * matrices[j, k, lane]
             for lane in range(_LANES):
                 matrices[j, i, lane] = column[lane]
-    return log_dets

@@ -18,8 +18,10 @@ def in_windows(
     find_nodes: Callable[[int, int], np.ndarray], length: int, window: int, min_length: int
 ) -> np.ndarray:
     """Each window answers for its middle. `find_nodes(start, end)` counts frames from `start`."""
+    if length <= window:
+        return _in_order(find_nodes(0, length))
     margin = window // 12
-    count = 1 if length <= window else math.ceil(length / (window - 2 * margin))
+    count = math.ceil(length / (window - 2 * margin))
     slack = max(min(_SEAM, margin), min_length)
     parts: list[np.ndarray] = []
     for first, last in pairwise(np.linspace(0, length, count + 1).astype(int).tolist()):
@@ -31,7 +33,11 @@ def in_windows(
         if parts:
             parts[-1], nodes = _drop_twins(parts[-1], nodes, slack)
         parts.append(nodes)
-    return np.sort(np.concatenate(parts), order="position")
+    return _in_order(np.concatenate(parts))
+
+
+def _in_order(nodes: np.ndarray) -> np.ndarray:
+    return nodes[nodes["position"].argsort()]
 
 
 def _drop_twins(left: np.ndarray, right: np.ndarray, slack: int) -> tuple[np.ndarray, np.ndarray]:

@@ -25,12 +25,22 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered, so that they vectorise; infinities and NaN keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+_OPTIONS: dict[str, Any] = {
+    "fastmath": _FAST_MATH,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
+
+
+def subroutine(function: Function) -> Function:
+    """A part of a kernel that allocates nothing. Python can't call it, so it compiles sooner."""
+    options: Any = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False}
+    return cast(Function, numba.njit(**options)(function))
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use and keep the machine code on disk."""
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    compiled: Any = numba.njit(fastmath=_FAST_MATH, **options)(function)
+    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     try:
         compiled._cache = _QuickCache(function)
     except RuntimeError:  # Neither the installation nor the user's cache folder is writable.

@@ -9,11 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from binshift.core.arrays import Floats, Ints, Mask
-from binshift.core.jit import kernel
+from binshift.core.jit import kernel, subroutine
 from binshift.embedding.ubm import Ubm
 
 _BLOCK_FRAMES = 1024
 _KEPT = 4  # Gaussians a frame
+
+# An alignment's first four arrays, the labels, and the zeroth- and first-order statistics.
+_Statistics = tuple[Floats, Ints, Floats, Floats, Ints, Floats, Floats]
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Alignment:
     gaussians: Ints  # (frames, _KEPT)
     weights: Floats
     means: Floats
-    scales: Floats  # 1 / standard deviation
+    precisions: Floats  # 1 / variance
 
 
 def align(ubm: Ubm, frames: Floats) -> Alignment:
@@ -33,8 +36,8 @@ def align(ubm: Ubm, frames: Floats) -> Alignment:
     for start in range(0, len(frames), _BLOCK_FRAMES):
         block = slice(start, start + _BLOCK_FRAMES)
         _keep_best(ubm.align(frames[block])[1], gaussians[block], weights[block])
-    means, scales = ubm.means.astype(np.float32), (ubm.variances**-0.5).astype(np.float32)
-    return Alignment(frames, gaussians, weights, means, scales)
+    means, precisions = ubm.means.astype(np.float32), (1 / ubm.variances).astype(np.float32)
+    return Alignment(frames, gaussians, weights, means, precisions)
 
 
 def held_out_scores(
@@ -45,10 +48,14 @@ def held_out_scores(
     The frames between two `edges` are held out together. A label of -1 trains no speaker.
     `wanted` is (blocks, speakers); the others score 0, like a speaker of whom nothing is known.
     """
-    a = alignment
-    return _held_out_scores(
-        a.frames, a.gaussians, a.weights, a.means, a.scales, labels, wanted, edges, relevance
-    )
+    a, speakers = alignment, wanted.shape[1]
+    (components, dim), frames = a.means.shape, len(a.frames)
+    counts = np.zeros((components, speakers + 1), np.float32)  # the last is everyone's
+    sums = np.zeros((components, speakers + 1, dim), np.float32)
+    scores = np.zeros((frames, speakers), np.float32)
+    statistics = a.frames, a.gaussians, a.weights, a.means, labels, counts, sums
+    _held_out_scores(statistics, a.precisions, wanted, edges, np.float32(relevance), scores)
+    return scores
 
 
 @kernel
@@ -66,63 +73,47 @@ def _keep_best(posteriors: Floats, gaussians: Ints, weights: Floats) -> None:
 
 @kernel
 def _held_out_scores(
-    frames: Floats,
-    gaussians: Ints,
-    weights: Floats,
-    means: Floats,
-    scales: Floats,
-    labels: Ints,
+    statistics: _Statistics,
+    precisions: Floats,
     wanted: Mask,
     edges: Ints,
-    relevance: float,
-) -> Floats:
-    (components, dim), speakers = means.shape, wanted.shape[1]
-    counts = np.zeros((components, speakers + 1), np.float32)  # the last is everyone's
-    sums = np.zeros((components, speakers + 1, dim), np.float32)
-    scores = np.zeros((len(frames), speakers), np.float32)
+    relevance: np.float32,
+    scores: Floats,
+) -> None:
+    frames, gaussians, weights, means, _, counts, sums = statistics
+    dim, speakers, one = means.shape[1], wanted.shape[1], np.float32(1)
     common, residual = np.empty(dim, np.float32), np.empty(dim, np.float32)
-    _count(frames, gaussians, weights, means, labels, 0, len(frames), 1, counts, sums)
+    _count(statistics, edges[0], edges[-1], one)
     for block in range(len(edges) - 1):
         start, end = edges[block], edges[block + 1]
-        _count(frames, gaussians, weights, means, labels, start, end, -1, counts, sums)
-        rivals = np.flatnonzero(wanted[block])
+        _count(statistics, start, end, -one)
         for t in range(start, end):
             for k in range(_KEPT):
                 c, weight = gaussians[t, k], weights[t, k]
                 if weight == 0:
                     continue
-                shrink = np.float32(1 / (counts[c, speakers] + relevance))
+                shrink = one / (counts[c, speakers] + relevance)
                 for j in range(dim):
                     common[j] = sums[c, speakers, j] * shrink
                     residual[j] = frames[t, j] - means[c, j] - common[j]
-                for s in rivals:
-                    count, gain = counts[c, s], np.float32(0)
-                    shrink = np.float32(1 / (count + relevance))
-                    for j in range(dim):
-                        shift = (sums[c, s, j] - count * common[j]) * shrink
-                        gain += shift * (residual[j] + residual[j] - shift) * scales[c, j] ** 2
-                    scores[t, s] += weight * gain / 2
-        _count(frames, gaussians, weights, means, labels, start, end, 1, counts, sums)
-    return scores
+                for s in range(speakers):
+                    if wanted[block, s]:
+                        count, gain = counts[c, s], np.float32(0)
+                        shrink = one / (count + relevance)
+                        for j in range(dim):
+                            shift = (sums[c, s, j] - count * common[j]) * shrink
+                            gain += shift * (residual[j] + residual[j] - shift) * precisions[c, j]
+                        scores[t, s] += weight * gain / 2
+        _count(statistics, start, end, one)
 
 
-@kernel
-def _count(
-    frames: Floats,
-    gaussians: Ints,
-    weights: Floats,
-    means: Floats,
-    labels: Ints,
-    start: int,
-    end: int,
-    sign: int,
-    counts: Floats,
-    sums: Floats,
-) -> None:
+@subroutine
+def _count(statistics: _Statistics, start: int, end: int, sign: np.float32) -> None:
     """Put frames into the statistics, or take them out."""
+    frames, gaussians, weights, means, labels, counts, sums = statistics
     for t in range(start, end):
         for k in range(_KEPT):
-            c, weight = gaussians[t, k], np.float32(sign) * weights[t, k]
+            c, weight = gaussians[t, k], sign * weights[t, k]
             if weight != 0 and labels[t] >= 0:
                 for s in (labels[t], counts.shape[1] - 1):
                     counts[c, s] += weight

@@ -4,6 +4,7 @@ import numpy as np
 
 from binshift.clustering.viterbi import viterbi
 from binshift.core.arrays import Floats, Ints, Mask, Spans
+from binshift.core.threads import map_threads
 from binshift.diarization.frame_scores import align, held_out_scores
 from binshift.diarization.segmentation import Odds, Segmentation
 from binshift.diarization.settings import ResegmentSettings
@@ -29,8 +30,9 @@ def resegment(
 ) -> Ints:
     """The speaker of each frame, or NOBODY, from the subsegments' labels and speaker scores."""
     labels, subsegment_scores = grouping
-    result = np.full(len(mfcc), NOBODY)
-    for window in np.array_split(np.arange(len(labels)), -(-len(labels) // _WINDOW)):
+    result = np.full(len(mfcc), NOBODY, np.int32)
+
+    def label(window: Ints) -> None:
         subsegments: Spans = segmentation.subsegments[window]
         spoken = subsegments[0, 0] + np.flatnonzero(
             segmentation.speech[subsegments[0, 0] : subsegments[-1, 1]]
@@ -51,6 +53,8 @@ def resegment(
                 scores = held_out_scores(alignment, clean, rivals, edges, settings.relevance)
                 path = viterbi(scores + settings.piece_weight * prior[owner], costs)
         result[spoken] = present[path][np.searchsorted((frames[1:] + frames[:-1]) / 2, spoken)]
+
+    list(map_threads(label, np.array_split(np.arange(len(labels)), -(-len(labels) // _WINDOW))))
     return result
 
 

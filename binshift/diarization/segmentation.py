@@ -1,6 +1,7 @@
 """Cuts a recording's speech into subsegments that each hold one speaker."""
 
 from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -20,10 +21,12 @@ from binshift.core.arrays import (
     moving_mean,
     runs,
 )
+from binshift.core.threads import map_threads
 from binshift.neural.network import log_odds, sigmoid
 from binshift.recording import Recording
 
 _WINDOW = 60 * FRAME_RATE
+_BATCH = 16  # regions of speech, for one thread
 _OVERLAP_REACH = 12  # frames to each side, over which its log-odds are averaged
 
 
@@ -53,7 +56,7 @@ class SubsegmentSettings:
     longest: int = 220
     pause: int = 25  # a longer pause ends a subsegment
     speech_threshold: float = 0.4  # under the detector's own: a turn should keep its faint ends
-    sure: float = 3.5  # the log-odds that a subsegment of speech must reach somewhere
+    sure: float = 3.5  # the log-odds that a region of speech must reach somewhere
     overlap_threshold: float = 0.4
 
 
@@ -84,21 +87,28 @@ class BinsegSegmenter:
 
 def cut_subsegments(recording: Recording, speech: Mask, settings: SubsegmentSettings) -> Spans:
     """At pauses, then where BinSeg hears a change, then evenly where a subsegment is still long."""
-    subsegments = []
-    for start, end in runs(close_gaps(speech, settings.pause)):
-        frames = start + np.flatnonzero(speech[start:end])
-        features = binseg_features(recording.mfcc[start:end])[frames - start]
-        changes = detect_changes(
-            features, STATISTICS["ml"], settings.threshold, settings.shortest, _WINDOW
-        )
-        subsegments += split_frames(frames, changes, settings.longest)
-    return np.array(subsegments, np.int64).reshape(-1, 2)
+
+    def cut(regions: Spans) -> list[tuple[int, int]]:
+        subsegments = []
+        for start, end in regions.tolist():
+            spoken = np.flatnonzero(speech[start:end])
+            features = binseg_features(recording.mfcc[start:end])[spoken]
+            changes = detect_changes(
+                features, STATISTICS["ml"], settings.threshold, settings.shortest, _WINDOW
+            )
+            subsegments += split_frames(start + spoken, changes, settings.longest)
+        return subsegments
+
+    regions = runs(close_gaps(speech, settings.pause))
+    batches = np.split(regions, range(_BATCH, len(regions), _BATCH))
+    return np.array(list(chain.from_iterable(map_threads(cut, batches))), np.int64).reshape(-1, 2)
 
 
 def split_frames(frames: Ints, cuts: Ints, longest: int) -> list[tuple[int, int]]:
     """The spans of these frames, cut at positions among them and then evenly to `longest`."""
-    return [
-        (part[0], part[-1] + 1)
-        for whole in np.split(frames, cuts)
-        for part in np.array_split(whole, -(-len(whole) // longest))
-    ]
+    edges = [0]
+    for start, end in pairwise([0, *cuts.tolist(), len(frames)]):
+        count = -(-(end - start) // longest)
+        size, longer = divmod(end - start, count)
+        edges += [start + part * size + min(part, longer) for part in range(1, count + 1)]
+    return [(frames[start], frames[end - 1] + 1) for start, end in pairwise(edges)]

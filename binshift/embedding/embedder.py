@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from binshift.core.arrays import Floats, Ints, Mask, Spans, unit
+from binshift.core.threads import map_threads
 from binshift.embedding.backend import Backend
 from binshift.embedding.frames import FrontEnd
 from binshift.embedding.ivector import TotalVariability, collect_statistics
@@ -48,13 +49,15 @@ class FusedEmbedder:
 
     def embed(self, recording: Recording, spans: Spans, speech: Mask | None = None) -> Floats:
         mfcc, extractors = recording.mfcc, self.extractors
-        width = len(self.ivector_backend.plda.psi) + extractors.network.dim
-        vectors = np.empty((len(spans), width), np.float32)
-        for first in range(0, len(spans), _BATCH):
-            batch = spans[first : first + _BATCH].clip(0, len(mfcc))
+
+        def embed_batch(batch: Spans) -> Floats:
             halves = extractors.extract([(mfcc, spoken_frames(a, b, speech)) for a, b in batch])
-            vectors[first : first + _BATCH] = fuse(*halves, self.ivector_backend)
-        return vectors
+            return fuse(*halves, self.ivector_backend)
+
+        spans = spans.clip(0, len(mfcc))
+        batches = (spans[first : first + _BATCH] for first in range(0, len(spans), _BATCH))
+        none = np.empty((0, len(self.ivector_backend.plda.psi) + extractors.network.dim))
+        return np.concatenate([none, *map_threads(embed_batch, batches)], dtype=np.float32)
 
 
 def spoken_frames(start: int, end: int, speech: Mask | None) -> Ints:

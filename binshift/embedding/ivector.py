@@ -7,14 +7,12 @@ mean L⁻¹ Tᵀf. Both sums are one matrix product over a batch of subsegments.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy import uint64 as index  # unsigned, or numba checks every access for a negative index
 
-from binshift.core.arrays import Floats, Mask
-from binshift.core.jit import kernel
+from binshift.core.arrays import Floats
 from binshift.embedding.ubm import Ubm
 
 _BLOCK_FRAMES = 1024
@@ -55,50 +53,23 @@ class TotalVariability:
         return np.array([_pack(block.T @ block) for block in self.matrix])
 
     def ivectors(self, statistics: Statistics) -> Floats:
-        return self.posteriors(statistics)[0]
+        precisions, projections = self.natural_parameters(statistics)
+        return np.linalg.solve(unpack(precisions, self.rank), projections[..., None])[..., 0]
 
-    def posteriors(self, statistics: Statistics) -> tuple[Floats, Floats, Floats]:
-        """The means, Tᵀf, and the packed Cholesky factors of the precisions."""
+    def natural_parameters(self, statistics: Statistics) -> tuple[Floats, Floats]:
+        """Each posterior's precision L, packed, and Tᵀf."""
         precisions = statistics.counts @ self._squares
         precisions[:, np.cumsum(np.arange(1, self.rank + 1)) - 1] += 1
-        projections = statistics.first @ self.matrix.reshape(-1, self.rank)
-        means = projections.copy()
-        _solve(precisions, means)
-        return means, projections, precisions
+        return precisions, statistics.first @ self.matrix.reshape(-1, self.rank)
 
 
-@kernel
-def _solve(matrices: Floats, vectors: Floats) -> None:
-    """In place: each packed matrix becomes its Cholesky factor C, and each vector (CCᵀ)⁻¹ of it.
-
-    LAPACK does the same, but importing scipy takes longer than an hour's i-vectors.
-    """
-    rank = vectors.shape[1]
-    for subsegment in range(len(vectors)):
-        packed, x = matrices[subsegment], vectors[subsegment]
-        for i in range(rank):
-            row = packed[i * (i + 1) // 2 :]
-            for j in range(i + 1):
-                rest, above = row[j], index(j * (j + 1) // 2)
-                for k in range(index(j)):
-                    rest -= row[k] * packed[above + k]
-                row[j] = np.sqrt(rest) if j == i else rest / packed[above + index(j)]
-            rest = x[i]
-            for k in range(index(i)):
-                rest -= row[k] * x[k]
-            x[i] = rest / row[i]
-        for i in range(rank - 1, -1, -1):
-            row = packed[i * (i + 1) // 2 :]
-            solved = x[i] = x[i] / row[i]
-            for k in range(index(i)):
-                x[k] -= row[k] * solved
-
-
-@cache
-def lower_triangle(rank: int) -> Mask:
-    return np.tri(rank, dtype=bool)
+def unpack(packed: Floats, rank: int) -> Floats:
+    """Symmetric matrices from their lower triangles."""
+    places = np.zeros((rank, rank), int)
+    places[np.tril_indices(rank)] = np.arange(packed.shape[-1])
+    return packed.take(np.maximum(places, places.T), axis=-1)
 
 
 def _pack(symmetric: Floats) -> Floats:
     """The lower triangle, row by row: half the work in every product."""
-    return symmetric[lower_triangle(len(symmetric))]
+    return symmetric[np.tri(len(symmetric), dtype=bool)]

@@ -49,6 +49,7 @@ def filterbank(settings: MfccSettings) -> Floats:
     return get_filterbanks(settings.num_filters, FFT_SIZE, SAMPLE_RATE, *band)
 
 
+@cache
 def dct_matrix(size: int, num_ceps: int) -> Floats:
     """The orthonormal DCT-II, (size, num_ceps): log energies @ matrix = cepstra."""
     matrix = np.cos(np.outer(np.arange(size) + 0.5, np.arange(num_ceps)) * np.pi / size)

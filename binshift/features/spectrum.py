@@ -8,7 +8,7 @@ import numpy as np
 from numpy import uint64 as index  # unsigned, or numba checks every access for a negative index
 
 from binshift.core.arrays import FRAME_RATE, SAMPLE_RATE, Floats, Ints
-from binshift.core.jit import kernel
+from binshift.core.jit import kernel, subroutine
 
 WINDOW = 400
 STEP = SAMPLE_RATE // FRAME_RATE
@@ -37,9 +37,9 @@ def filter_energies(
     blocks = -(-count // _LANES)
     padded = np.zeros((blocks * _LANES + 2) * STEP + 1, np.float32)
     padded[: len(signal)] = signal[: len(padded)]
-    energies = np.empty((blocks, len(filters), _LANES), np.float32)
+    energies = np.empty((blocks * _LANES, len(filters)), np.float32)
     _energies(padded, window, filters, bands, np.float32(preemphasis), remove_offset, energies)
-    return energies.transpose(0, 2, 1).copy().reshape(-1, len(filters))[:count]
+    return energies[:count]
 
 
 @kernel
@@ -53,10 +53,10 @@ def _energies(
     out: Floats,
 ) -> None:
     steps = np.empty((STEP + 1, _LANES + 2), np.float32)
-    offset = np.empty(_LANES, np.float32)
+    offset, total = np.empty(_LANES, np.float32), np.empty(_LANES, np.float32)
     z = np.empty(_POINTS * _ROW, np.float32)
     power = np.empty((_POINTS + 1, _LANES), np.float32)
-    for block in range(len(out)):
+    for block in range(len(out) // _LANES):
         for lane in range(_LANES + 2):
             for j in range(STEP + 1):
                 steps[j, lane] = signal[index((block * _LANES + lane) * STEP + j)]
@@ -65,14 +65,17 @@ def _energies(
             _butterflies(z, quarter)
         _power(z, power)
         for f in range(len(filters)):
-            out[block, f] = 0
+            for lane in range(_LANES):
+                total[lane] = 0
             for k in range(bands[f, 0], bands[f, 1]):
                 weight = filters[f, k]
-                for lane in range(out.shape[2]):
-                    out[block, f, lane] += weight * power[index(k), lane]
+                for lane in range(_LANES):
+                    total[lane] += weight * power[index(k), lane]
+            for lane in range(_LANES):
+                out[index(block * _LANES + lane), f] = total[lane]
 
 
-@kernel
+@subroutine
 def _cut_frames(
     steps: Floats,
     window: Floats,
@@ -98,7 +101,7 @@ def _cut_frames(
     z[WINDOW * _LANES :] = 0
 
 
-@kernel
+@subroutine
 def _butterflies(z: Floats, quarter: int) -> None:
     """One pass of a radix-4 decimation in frequency, over groups of 4 × quarter points."""
     for group in range(0, _POINTS, 4 * quarter):
@@ -124,7 +127,7 @@ def _butterflies(z: Floats, quarter: int) -> None:
                 d[re], d[im] = x * c3 - y * s3, x * s3 + y * c3
 
 
-@kernel
+@subroutine
 def _power(z: Floats, power: Floats) -> None:
     """|X[k]|², where 2X[k] = (Z[k] + Z*[−k]) − i·exp(−2πik/N)·(Z[k] − Z*[−k])."""
     for k in range(_POINTS + 1):

@@ -1,1 +1,1 @@
-"""Small networks in numpy: what the speech detector and the speaker network share."""
+"""Small networks in numpy: what the VAD, the overlap detector and the speaker network share."""

@@ -61,10 +61,10 @@ def forward(layers: Sequence[Floats], inputs: Floats, gaps: Ints | None = None) 
             hidden[gaps] = 0
         seen.append(hidden)
         parts = hidden.reshape(-1, width) @ layer[:-1].reshape(3, width, width)
-        hidden, above = _add_residual(
-            hidden.reshape(sequences), parts.reshape(3, *sequences), layer[-1], reach(number)
-        )
-        hidden = hidden.reshape(active[0].shape)
+        before = hidden.reshape(sequences)
+        after, above = np.empty_like(before), np.empty(before.shape, bool)
+        _add_residual(before, parts.reshape(3, *sequences), layer[-1], reach(number), after, above)
+        hidden = after.reshape(hidden.shape)
         active.append(above.reshape(hidden.shape))
     return Trace(affine(hidden, layers[-1]), [*seen, hidden], active)
 
@@ -111,17 +111,18 @@ def _with_neighbours(hidden: Floats, shift: int) -> Floats:
 
 
 @kernel
-def _add_residual(hidden: Floats, parts: Floats, bias: Floats, shift: int) -> tuple[Floats, Mask]:
+def _add_residual(
+    hidden: Floats, parts: Floats, bias: Floats, shift: int, out: Floats, active: Mask
+) -> None:
     """`parts` are what each step gives to the one `shift` later, to itself, and to one earlier."""
-    result, active = np.empty_like(hidden), np.empty(hidden.shape, np.bool_)
-    steps, nothing = hidden.shape[1], np.zeros_like(hidden[0, 0])
-    for s in range(len(hidden)):
+    sequences, steps, width = hidden.shape
+    for s in range(sequences):
         for t in range(steps):
-            earlier = parts[0, s, t - shift] if t >= shift else nothing
-            later = parts[2, s, t + shift] if t + shift < steps else nothing
-            same, before, after, above = parts[1, s, t], hidden[s, t], result[s, t], active[s, t]
-            for j in range(len(bias)):
-                change = earlier[j] + same[j] + later[j] + bias[j]
-                above[j] = change > 0
-                after[j] = before[j] + max(change, np.float32(0))
-    return result, active
+            for j in range(width):
+                change = parts[1, s, t, j] + bias[j]
+                if t >= shift:
+                    change += parts[0, s, t - shift, j]
+                if t + shift < steps:
+                    change += parts[2, s, t + shift, j]
+                active[s, t, j] = change > 0
+                out[s, t, j] = hidden[s, t, j] + (change if change > 0 else np.float32(0))

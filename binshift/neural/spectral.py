@@ -109,6 +109,7 @@ def _without_level(layer: Floats) -> Floats:
 def _add_and_rectify(values: Floats, bias: Floats) -> None:
     for place in range(len(values)):
         for channel in range(len(bias)):
-            row, shift = values[place, channel], bias[channel]
-            for t in range(len(row)):
-                row[t] = max(row[t] + shift, np.float32(0))
+            shift = bias[channel]
+            for t in range(values.shape[2]):
+                value = values[place, channel, t] + shift
+                values[place, channel, t] = value if value > 0 else np.float32(0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from binshift.core.arrays import Floats
-from binshift.embedding.ivector import Statistics, TotalVariability, lower_triangle
+from binshift.embedding.ivector import Statistics, TotalVariability, unpack
 
 
 def initial_matrix(statistics: Statistics, rank: int, rng: np.random.Generator) -> TotalVariability:
@@ -25,11 +25,13 @@ def accumulate(model: TotalVariability, statistics: Statistics) -> dict[str, Flo
     """The E step. The statistics of several batches add up."""
     from scipy.linalg import blas, lapack  # only training needs it, and it is slow to import
 
-    means, projections, factors = model.posteriors(statistics)
-    second = np.empty((len(means), model.rank * (model.rank + 1) // 2), np.float32)  # E[wwᵀ]
-    gain = float((means * projections).sum(dtype=float)) / 2  # log-likelihood over the UBM's
-    for subsegment, packed in enumerate(factors):
-        factor = lapack.stpttr(model.rank, packed)[0]  # LAPACK reads the same layout as Cᵀ
+    precisions, projections = model.natural_parameters(statistics)
+    means, second = np.empty_like(projections), np.empty_like(precisions)  # E[w], E[wwᵀ]
+    gain = 0.0  # log-likelihood over the UBM's
+    for subsegment, packed in enumerate(precisions):
+        factor = lapack.spotrf(lapack.stpttr(model.rank, packed)[0], overwrite_a=True)[0]
+        means[subsegment] = lapack.spotrs(factor, projections[subsegment])[0]
+        gain += float(means[subsegment] @ projections[subsegment]) / 2
         gain -= float(np.log(factor.diagonal()).sum())
         covariance = lapack.spotri(factor, overwrite_c=True)[0]
         second[subsegment] = lapack.strttp(
@@ -47,16 +49,10 @@ def update(model: TotalVariability, statistics: dict[str, Floats]) -> TotalVaria
     """The M step, then a rescaling that gives w the prior's covariance (minimum divergence)."""
     rank = model.rank
     cross = statistics["cross"].reshape(model.matrix.shape)
-    prior = _symmetric(statistics["second"][:-1], rank) / statistics["second"][-1]
+    prior = unpack(statistics["second"][:-1], rank) / statistics["second"][-1]
     rescale = np.linalg.cholesky(prior)
     blocks = [
-        block @ np.linalg.solve(_symmetric(packed, rank) + 1e-4 * np.eye(rank), rescale)
+        block @ np.linalg.solve(unpack(packed, rank) + 1e-4 * np.eye(rank), rescale)
         for block, packed in zip(cross, statistics["weighted_second"], strict=True)
     ]
     return TotalVariability(np.array(blocks, np.float32))
-
-
-def _symmetric(packed: Floats, rank: int) -> Floats:
-    matrix = np.empty((rank, rank))
-    matrix[lower_triangle(rank)] = matrix.T[lower_triangle(rank)] = packed
-    return matrix
