@@ -65,7 +65,7 @@ class Experiments:
         for size, shape in self._kinds(settings.tuning_sizes):
             source = dev if size <= dev.segments.population else crowd
             size = min(size, source.segments.population)
-            draws = settings.tuning_draws if source is dev else 1
+            draws = -(-settings.tuning_speakers // size)
             kinds.append(draw_pools(source, size, draws, shape))
 
         def cost(trial: PoolBandSettings) -> float:

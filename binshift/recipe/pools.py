@@ -42,7 +42,7 @@ class ClusteringSettings:
     cosine_merge_distance: float
     plda_merge_distance: float
     tuning_sizes: tuple[int, ...]
-    tuning_draws: int
+    tuning_speakers: int
     tuning_moves: tuple[str, ...]
     tuning_passes: int
     count_penalty: float
@@ -52,7 +52,7 @@ class ClusteringSettings:
         if not (self.tuning_sizes and self.distances and self.neighbours and self.thresholds):
             raise ValueError("every list of values needs at least one")
         sizes = *self.sizes, *self.skewed_sizes, *self.tuning_sizes, self.comparison_size
-        if min(self.draws, self.tuning_draws, *sizes, *self.neighbours) < 1:
+        if min(self.draws, self.tuning_speakers, *sizes, *self.neighbours) < 1:
             raise ValueError("sizes, draws and neighbours count from 1")
 
 

@@ -7,7 +7,6 @@ of a session and then the sessions of a speaker, and PLDA and the size prior are
 import numpy as np
 
 from binshift.clustering.agglomerative import ahc
-from binshift.clustering.linkages import Linkage
 from binshift.clustering.overcluster import find_duplicates, in_cells, over_cluster
 from binshift.clustering.scores import EuclideanScore, PldaScore
 from binshift.core.arrays import Floats, Ints
@@ -19,7 +18,8 @@ from binshift.speakers.size_prior import SizePrior, WithSizePrior
 START_NEIGHBOURS = 5
 START_MERGE_DISTANCE = 0.45
 ROUNDS = 4
-DUPLICATE = 0.15  # of the squared distance expected between two clips of one speaker
+LEAST_CORRELATION = 0.1  # of two sessions of one speaker, whatever the sizes suggest
+DUPLICATE = 0.2  # of the squared distance expected between two clips of one speaker
 
 
 def cluster_pool(
@@ -49,9 +49,9 @@ def cluster_pool(
         # AHC can't split, so it starts from the speakers, the sessions or the single clips.
         starts = labels, sessions, np.arange(len(labels))
         start = next((start for start in starts if start.max() + 1 >= num_speakers), starts[-1])
-        linkage = same_speaker(clips, start)
-        prior = SizePrior.fit(labels)
-        labels = _merge(linkage, start, prior, settings.speaker_prior, -np.inf, num_speakers)
+        prior, sizes = SizePrior.fit(labels), np.bincount(start)
+        linkage = WithSizePrior(same_speaker(clips, start), prior, settings.speaker_prior, sizes)
+        labels = ahc(linkage, np.arange(len(sizes)), fewest=num_speakers).cut()[start]
     return labels[copies]
 
 
@@ -70,26 +70,14 @@ def _find_sessions(
     clips: Clips, labels: Ints, prior: SizePrior, settings: PoolBandSettings
 ) -> Ints:
     labels = _reassign(clips, labels, prior, settings)
-    linkage = same_session(clips, labels)
-    return _merge(linkage, labels, prior, settings.session_prior, settings.session_threshold)
+    sizes = np.bincount(labels)
+    linkage = WithSizePrior(same_session(clips, labels), prior, settings.session_prior, sizes)
+    return ahc(linkage, np.arange(len(sizes)), settings.session_threshold).cut()[labels]
 
 
 def _find_speakers(clips: Clips, labels: Ints, settings: PoolBandSettings) -> Ints:
     # The more other speakers there are, the closer the nearest of them comes by chance.
     threshold = settings.speaker_threshold + settings.crowding * np.log(max(labels.max(), 1))
-    linkage = same_speaker(clips, labels)
-    return _merge(linkage, labels, SizePrior.fit(labels), settings.speaker_prior, threshold)
-
-
-def _merge(
-    linkage: Linkage,
-    labels: Ints,
-    prior: SizePrior,
-    weight: float,
-    threshold: float,
-    fewest: int = 1,
-) -> Ints:
-    """AHC of the clusters, for each of which the linkage has one vector."""
-    sizes = np.bincount(labels)
-    linkage = WithSizePrior(linkage, prior, weight, sizes)
-    return ahc(linkage, np.arange(len(sizes)), threshold, fewest).cut()[labels]
+    prior, sizes, most = SizePrior.fit(labels), np.bincount(labels), threshold - LEAST_CORRELATION
+    linkage = WithSizePrior(same_speaker(clips, labels), prior, settings.speaker_prior, sizes, most)
+    return ahc(linkage, np.arange(len(sizes)), threshold).cut()[labels]

@@ -18,8 +18,8 @@ import numpy as np
 from binshift.clustering.linkages import Candidates, Linkage
 from binshift.core.arrays import Floats, Ints
 
-PRIOR_CLUSTERS = 2  # the fit starts from this many, of an exponential distribution (r = 1)
-LOG_ODDS_RANGE = -1.0, 4.0  # however even the pool, clear voices overrule its sizes
+PRIOR_CLUSTERS = 1  # the fit starts from this many, of an exponential distribution (r = 1)
+LOG_ODDS_RANGE = -1.0, 7.0  # however even the pool, clear voices overrule its sizes
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,10 @@ class WithSizePrior:
     prior: SizePrior
     weight: float
     sizes: Ints  # the clips behind each of the linkage's vectors
+    most: float = np.inf  # that the prior may add
 
     def candidates(self, labels: Ints, active: Ints) -> Candidates:
         a, b, scores = self.linkage.candidates(labels, active)
         sizes = np.bincount(labels, self.sizes)
-        return a, b, scores + self.weight * self.prior.log_odds(sizes[a], sizes[b])
+        bonus = self.weight * self.prior.log_odds(sizes[a], sizes[b])
+        return a, b, scores + np.minimum(bonus, self.most)
