@@ -89,15 +89,17 @@ if stage 8 "Mean shift on short segments" after=7 conf=clustering,backend; then
   mkdir -p "$exp/tuned" && cp "$exp/clustering/pool.conf" "$exp/tuned"
 fi
 
-if stage 9 "Refine changes, diarize, export the model" after=4,8 \
-  conf=changes,refine,subsegments,diarization,tuning,accurate,network_sample,network_backend; then
+if stage 9 "Train the count, refine changes, diarize, export the model" after=4,8 \
+  conf=changes,refine,subsegments,diarization,count,conversations_count,tuning,accurate,network_sample,network_backend; then
   claim "$exp"/{model,model_parts,tuned,refine,changes,results} \
     "$exp"/diarization/{default,count_given,accurate}
   rm -rf "$exp"/diarization/{default,count_given,accurate} # those of the earlier model
   local/export_model.py "$data" "$exp"
+  steps/train_count.sh "${jobs[@]}" "$data" "$exp/model_parts" "$exp/count"
+  in_background $cmd "$exp/tuned/log/diarization.log" \
+    local/tune_diarization.py --every 3 "$data" "$exp/model_parts" "$exp/tuned/diarization.conf"
   steps/refine_changes.sh "${jobs[@]}" "$data" "$exp"
-  $cmd JOB=1:2 "$exp/tuned/log/diarization.JOB.log" \
-    local/tune_diarization.py --job JOB --nj 2 "$data" "$exp"
+  wait_for_background
   local/export_model.py --tuned "$data" "$exp"
   in_background $cmd "$exp/tuned/log/confidence.log" local/train_confidence.py "$data" "$exp/model"
   $cmd "$exp/tuned/log/calibration.log" local/calibrate_speakers.py "$data" "$exp/model"

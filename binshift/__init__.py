@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from binshift.api.clustering import cluster as cluster
     from binshift.api.diarization import diarize as diarize
     from binshift.api.diarization import link as link
+    from binshift.api.models import open_model as open_model
     from binshift.api.outputs import split as split
     from binshift.api.outputs import write as write
     from binshift.api.speakers import embed as embed
-    from binshift.api.models import open_model as open_model
     from binshift.errors import BinshiftError as BinshiftError
     from binshift.formats.rttm import read_rttm as read_rttm
     from binshift.scoring.evaluation import evaluate as score  # noqa: F401

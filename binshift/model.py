@@ -1,19 +1,24 @@
 """A trained model: a folder of Kaldi files, and model.conf with its version and settings."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from binshift import upgrade
 from binshift.activity.detectors import OverlapChangeDetector, SpeechSettings, Vad
 from binshift.change.settings import ChangeSettings, RefineSettings, StreamSettings
-from binshift.core.arrays import Floats, Mask
+from binshift.core.arrays import Floats, Ints, Mask
+from binshift.diarization.methods import METHODS, checked_labels
 from binshift.diarization.segmentation import BinsegSegmenter, Segmenter, SubsegmentSettings
 from binshift.diarization.settings import DiarizationSettings
-from binshift.diarization.speaker_clustering import Clusterer, DefaultClusterer
+from binshift.diarization.speaker_clustering import Clusterer, CountModel, SpeakerCount
+from binshift.diarization.subsegments import Subsegments
 from binshift.embedding.embedder import FusedEmbedder
+from binshift.embedding.equalisation import EqualisedEmbedder
 from binshift.embedding.frames import Band, FrontEnd
 from binshift.embedding.speaker_model import SpeakerModel, SpeakerModels
 from binshift.embedding.storage import read_backend, read_extractors
@@ -21,27 +26,24 @@ from binshift.errors import BinshiftError
 from binshift.features.bandwidth import is_narrow
 from binshift.features.mfcc import MfccSettings
 from binshift.formats.config import build_config, read_options
+from binshift.neural.classifier import read_classifier
 from binshift.neural.storage import read_layers
 from binshift.speakers.settings import PoolSettings
 
 BUNDLED = Path(__file__).parent / "bundled"
 FORMAT_VERSION = 4
-
-
-@dataclass(frozen=True)
-class BandModelSettings:
-    frames: Band
-    diarization: DiarizationSettings
+COUNT_FILE = "count.ark"
 
 
 @dataclass(frozen=True)
 class ModelSettings:
     format_version: int
-    wide: BandModelSettings
-    narrow: BandModelSettings
+    wide: Band
+    narrow: Band
     mfcc: MfccSettings
     speech: SpeechSettings
     subsegments: SubsegmentSettings
+    diarization: DiarizationSettings
     change: ChangeSettings = ChangeSettings()
     refine: RefineSettings = RefineSettings()
     stream: StreamSettings = StreamSettings()
@@ -57,19 +59,30 @@ class Model:
     overlap_detector: OverlapChangeDetector
     segmenter: Segmenter
     speaker_model: SpeakerModels
+    count_model: CountModel
+    clustering: str | Clusterer = "default"
     needs_samples: bool = False
+    # The call that opens it again: a pickle holds that, not the weights and networks.
+    reopen: tuple[Callable[..., "Model"], tuple[Any, ...]] | None = None
 
-    def diarization(self, narrow: bool) -> DiarizationSettings:
-        return (self.settings.narrow if narrow else self.settings.wide).diarization
+    def __reduce__(self) -> tuple[Any, ...]:
+        opener, arguments = self.reopen or (load_model, (self.folder.absolute(),))
+        return _unpickle, (opener, arguments, self.settings, self.clustering)
 
-    def clusterer(self, narrow: bool) -> Clusterer:
-        between = self.speaker_model(narrow).backend.plda.between
-        return DefaultClusterer(self.diarization(narrow).grouping, between)
+    def clusterer(self, subsegments: Subsegments, count: SpeakerCount) -> Ints:
+        if not isinstance(self.clustering, str):
+            return checked_labels(self.clustering, subsegments, count)
+        method = METHODS[self.clustering]
+        return method(subsegments, count, self.settings.diarization, self.count_model)
 
-    def with_diarization(self, narrow: bool, settings: DiarizationSettings) -> "Model":
-        name = "narrow" if narrow else "wide"
-        band = replace(getattr(self.settings, name), diarization=settings)
-        return replace(self, settings=replace(self.settings, **{name: band}))
+    def with_clustering(self, method: str | Clusterer) -> "Model":
+        if not (method in METHODS if isinstance(method, str) else callable(method)):
+            names = ", ".join(METHODS)
+            raise BinshiftError(f"the clustering is a function or one of {names}, not {method!r}")
+        return replace(self, clustering=method)
+
+    def with_diarization(self, settings: DiarizationSettings) -> "Model":
+        return replace(self, settings=replace(self.settings, diarization=settings))
 
     def given_speech(self, speech: Mask) -> "Model":
         """For one recording, whose speech is already known."""
@@ -78,8 +91,9 @@ class Model:
             self, segmenter=BinsegSegmenter(*detectors, self.settings.subsegments, speech)
         )
 
-    def is_narrow(self, mfcc: Floats, speech: Mask) -> bool:
-        spoken = np.flatnonzero(speech)
+    def is_narrow(self, mfcc: Floats, speech: Mask | Ints) -> bool:
+        """`speech` marks the frames to measure, or numbers them."""
+        spoken = np.flatnonzero(speech) if speech.dtype == bool else speech
         return is_narrow(mfcc[spoken[:: 1 + len(spoken) // 5000]], self.settings.mfcc)
 
 
@@ -97,12 +111,29 @@ def load_model(folder: str | Path | None = None) -> Model:
     def speaker_model(narrow: bool) -> SpeakerModel:
         parts = folder / ("narrow" if narrow else "wide")
         band = settings.narrow if narrow else settings.wide
-        extractors = read_extractors(parts, FrontEnd(settings.mfcc, band.frames))
-        embedder = FusedEmbedder(extractors, read_backend(parts / "ivector"))
-        return SpeakerModel(embedder, read_backend(parts), extractors.front, extractors.ubm)
+        extractors, backend = (
+            read_extractors(parts, FrontEnd(settings.mfcc, band)),
+            read_backend(parts),
+        )
+        fused = FusedEmbedder(extractors, read_backend(parts / "ivector"))
+        # The fused vector ends with the x-vector, at a length of √½.
+        equalised = EqualisedEmbedder(extractors, backend.mean[-extractors.network.dim :] * 2**0.5)
+        return SpeakerModel(fused, backend, equalised, extractors.front, extractors.ubm)
 
     segmenter = BinsegSegmenter(vad, overlap_detector, settings.subsegments)
-    return Model(folder, settings, vad, overlap_detector, segmenter, speaker_model)
+    count_model = read_classifier(
+        (folder if settings.format_version >= 4 else BUNDLED) / COUNT_FILE
+    )
+    return Model(folder, settings, vad, overlap_detector, segmenter, speaker_model, count_model)
+
+
+def _unpickle(
+    opener: Callable[..., Model],
+    arguments: tuple[Any, ...],
+    settings: ModelSettings,
+    clustering: str | Clusterer,
+) -> Model:
+    return replace(opener(*arguments), settings=settings, clustering=clustering)
 
 
 def _read_settings(folder: Path) -> ModelSettings:
@@ -112,11 +143,14 @@ def _read_settings(folder: Path) -> ModelSettings:
         raise BinshiftError(
             f"{folder}: not a model: it has no model.conf; the recipe writes exp/model"
         )
-    options, shipped = read_options([path]), read_options([BUNDLED / "model.conf"])
+    options, shipped = (
+        read_options([path]),
+        upgrade.settings(read_options([BUNDLED / "model.conf"])),
+    )
     if (version := options.get("format-version")) is None:
         raise BinshiftError(f"{path}: --format-version is missing")
     if version.text not in map(str, range(1, FORMAT_VERSION + 1)):
         raise BinshiftError(f"{path}: is in format {version.text}, which needs a newer binshift")
-    merged = upgrade.options(shipped) | upgrade.options(options)
+    merged = shipped | (upgrade.settings(options) if int(version.text) < 4 else options)
     # Until format 4 is settled, names that an earlier format has and today's lacks are passed over.
     return build_config(ModelSettings, merged, str(path), strict=False)

@@ -5,20 +5,25 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from binshift.core.arrays import FRAME_RATE, Floats, Ints, Spans, frames_in, lengths
+from binshift.core.arrays import (
+    FRAME_RATE,
+    Floats,
+    Ints,
+    Mask,
+    Spans,
+    frames_in,
+    lengths,
+)
 from binshift.diarization.postprocessing import (
     absorb_slivers,
     bridge_pauses,
     second_speakers,
     to_turns,
 )
+from binshift.diarization.recording_plda import RecordingPlda
 from binshift.diarization.resegmentation import NOBODY, resegment
 from binshift.diarization.segmentation import Segmentation
-from binshift.diarization.speaker_clustering import (
-    Clustering,
-    SpeakerCount,
-    speaker_scores,
-)
+from binshift.diarization.speaker_clustering import SpeakerCount
 from binshift.diarization.subsegments import Subsegments, describe_subsegments
 from binshift.errors import BinshiftError
 from binshift.model import Model
@@ -38,7 +43,6 @@ class Analysis:
     segmentation: Segmentation
     narrow: bool
     subsegments: Subsegments
-    raw: Floats  # the pieces' embeddings before the backend
 
 
 def diarize_recording(
@@ -54,24 +58,29 @@ def analyse(recording: Recording, model: Model, count: SpeakerCount = SpeakerCou
         segmentation = replace(
             segmentation, subsegments=_equal_subsegments(segmentation, count.minimum)
         )
-    speech, spans = segmentation.speech, segmentation.subsegments
-    narrow = model.is_narrow(recording.mfcc, speech)
-    speaker_model = model.speaker_model(narrow)
-    raw: Floats = np.empty((0, len(speaker_model.backend.mean)))
-    if len(spans):
-        raw = speaker_model.embedder.embed(recording, spans, speech & ~segmentation.overlap)
-    vectors, heard = speaker_model.backend.normalise(raw), model.diarization(narrow).heard_seconds
-    subsegments = describe_subsegments(segmentation, vectors, heard)
-    return Analysis(recording, segmentation, narrow, subsegments, raw)
+    narrow = model.is_narrow(recording.mfcc, segmentation.speech)
+    everything = np.ones(len(segmentation.subsegments), bool)
+    subsegments = describe_subsegments(
+        segmentation, _embed(recording, segmentation, everything, model, narrow)
+    )
+    if (
+        not narrow
+        and (calls := _narrow_speakers(recording, segmentation, subsegments, model)).any()
+    ):
+        # Each band gets dimensions of its own, so callers are compared by the narrow model.
+        wide = _embed(recording, segmentation, ~calls, model, narrow=False)
+        vectors = np.hstack([wide, _embed(recording, segmentation, calls, model, narrow=True)])
+        subsegments = subsegments._replace(vectors=vectors)
+    return Analysis(recording, segmentation, narrow, subsegments)
 
 
 def label_subsegments(
     analysis: Analysis, model: Model, count: SpeakerCount = SpeakerCount()
 ) -> Ints:
     """A speaker for each subsegment, numbered from 0."""
-    if not len(analysis.raw):
+    if not len(analysis.subsegments.seconds):
         return np.zeros(0, np.int64)
-    return model.clusterer(analysis.narrow)(analysis.subsegments, count)
+    return model.clusterer(analysis.subsegments, count)
 
 
 def find_turns(
@@ -84,13 +93,14 @@ def find_turns(
     """Labels without an entry in `names` become speaker1, speaker2... in order of appearance."""
     if not len(labels):
         return Turns()
-    segmentation, settings = analysis.segmentation, model.diarization(analysis.narrow)
-    clustering = Clustering(labels, speaker_scores(analysis.subsegments, labels, settings))
+    segmentation, settings = analysis.segmentation, model.settings.diarization
+    scores = RecordingPlda(analysis.subsegments, settings.plda, labels).log_likelihoods(labels)
     speaker_model = model.speaker_model(analysis.narrow)
     frames = resegment(
         analysis.recording.mfcc,
         segmentation,
-        clustering,
+        labels,
+        scores,
         speaker_model.front,
         speaker_model.ubm,
         settings.resegment,
@@ -99,6 +109,34 @@ def find_turns(
     frames = bridge_pauses(frames, settings.bridge)
     second = second_speakers(frames, segmentation.overlap, settings.overlap_reach)
     return to_turns(frames, second, names=names or {})
+
+
+def _embed(
+    recording: Recording, segmentation: Segmentation, chosen: Mask, model: Model, narrow: bool
+) -> Floats:
+    """A row for each subsegment: its vector if it is chosen, or else zeros."""
+    if not chosen.any():
+        return np.zeros((len(chosen), 1), np.float32)
+    embedder, spans = model.speaker_model(narrow).subsegment_embedder, segmentation.subsegments
+    found = embedder.embed(recording, spans[chosen], segmentation.speech & ~segmentation.overlap)
+    vectors = np.zeros((len(chosen), found.shape[1]), np.float32)
+    vectors[chosen] = found
+    return vectors
+
+
+def _narrow_speakers(
+    recording: Recording, segmentation: Segmentation, subsegments: Subsegments, model: Model
+) -> Mask:
+    """The subsegments of those who are on a telephone line in a wide-band recording.
+
+    A subsegment may hold only vowels, so the band is measured on all that a speaker says.
+    """
+    spans, speech = segmentation.subsegments, segmentation.speech
+    if len(spans) < 2:
+        return np.zeros(len(spans), bool)
+    labels = model.with_clustering("default").clusterer(subsegments, SpeakerCount())
+    frames = (frames_in(spans[labels == speaker]) for speaker in range(labels.max() + 1))
+    return np.array([model.is_narrow(recording.mfcc, own[speech[own]]) for own in frames])[labels]
 
 
 def _equal_subsegments(segmentation: Segmentation, wanted: int) -> Spans:
@@ -113,7 +151,7 @@ def _equal_subsegments(segmentation: Segmentation, wanted: int) -> Spans:
 def _keep_count(
     frames: Ints, segmentation: Segmentation, labels: Ints, count: SpeakerCount
 ) -> Ints:
-    """Give speakers their pieces back while resegmentation has left too few of them."""
+    """Give speakers their subsegments back while resegmentation has left too few of them."""
     while len(present := np.setdiff1d(frames, NOBODY)) < count.minimum:
         lost = ~np.isin(labels, present)
         speaker = np.bincount(labels[lost], lengths(segmentation.subsegments[lost])).argmax()

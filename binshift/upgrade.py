@@ -1,22 +1,46 @@
 """Brings a model of an earlier format up to today's as it loads."""
 
 import re
+from collections.abc import Mapping
 
 from binshift.activity.detectors import OverlapChangeDetector, Vad
 from binshift.formats.config import Option
 
-# For each format: a pattern in its settings' names, and what stands for it in the next format.
-_RENAMED = {3: {r"^pieces\.": "subsegments."}}
+# A setting's name in formats 1 to 3, and today's; None if it is gone. The first match counts.
+_MODEL_NAMES = {
+    r"pieces\.(.*)": r"subsegments.\1",
+    r"(wide|narrow)\.frames\.(.*)": r"\1.\2",
+    r"narrow\.diarization\..*": None,  # one set serves both bands
+    r"wide\.diarization\.(grouping\..*|heard-seconds|resegment\.piece-weight)": None,
+    r"wide\.(diarization\..*)": r"\1",
+}
+_ACCURATE_NAMES = {
+    r"stretches\.(.*)": r"segmenter.\1",
+    r"narrow\..*": None,
+    r"wide\.(bridge|overlap-reach)": r"diarization.\1",
+    r"wide\..*": None,
+}
 _NO_CHANGE_HEARD = -2.0  # the log-odds of a change inside one speaker's phrase
 
 
-def options(stored: dict[str, Option]) -> dict[str, Option]:
-    """The settings of a model.conf under today's names."""
-    version = int(stored["format-version"].text)
-    for format_, renamed in _RENAMED.items():
-        for old, new in renamed.items() if version <= format_ else ():
-            stored = {re.sub(old, new, name): option for name, option in stored.items()}
-    return stored
+def settings(stored: dict[str, Option]) -> dict[str, Option]:
+    """Those of a model.conf."""
+    return _renamed(stored, _MODEL_NAMES)
+
+
+def accurate_settings(stored: dict[str, Option]) -> dict[str, Option]:
+    """Those of an accurate.conf, which has no version: today's names match nothing here."""
+    return _renamed(stored, _ACCURATE_NAMES)
+
+
+def _renamed(stored: dict[str, Option], table: Mapping[str, str | None]) -> dict[str, Option]:
+    def rename(name: str) -> str | None:
+        for old, new in table.items():
+            if match := re.fullmatch(old, name):
+                return new and match.expand(new)
+        return name
+
+    return {new: option for name, option in stored.items() if (new := rename(name))}
 
 
 def overlap_detector(vad: Vad) -> OverlapChangeDetector:

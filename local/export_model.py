@@ -11,14 +11,13 @@ from binshift.diarization.segmentation import SubsegmentSettings
 from binshift.diarization.settings import DiarizationSettings
 from binshift.features.mfcc import MfccSettings
 from binshift.formats.config import read_config, write_config
-from binshift.model import FORMAT_VERSION, BandModelSettings, ModelSettings
+from binshift.model import BUNDLED, COUNT_FILE, FORMAT_VERSION, ModelSettings
 from binshift.recipe import outputs, script
 from binshift.recipe.training import BANDS, front_end
 
 
 def untuned_settings(data: Path) -> ModelSettings:
-    diarization = script.settings("diarization", DiarizationSettings)
-    wide, narrow = (BandModelSettings(front_end(band).band, diarization) for band in BANDS)
+    wide, narrow = (front_end(band).band for band in BANDS)
     return ModelSettings(
         FORMAT_VERSION,
         wide,
@@ -26,6 +25,7 @@ def untuned_settings(data: Path) -> ModelSettings:
         mfcc=script.settings("mfcc", MfccSettings),
         speech=script.settings("speech", SpeechSettings),
         subsegments=script.settings("subsegments", SubsegmentSettings),
+        diarization=script.settings("diarization", DiarizationSettings),
         synthetic=(data / "synthetic").exists(),
     )
 
@@ -40,6 +40,7 @@ def main() -> None:
         args.exp / "model",
     )
     if not args.tuned:
+        shutil.copy(BUNDLED / COUNT_FILE, parts)  # so that it loads, to train its own
         write_config(parts / "model.conf", settings)
         return
     for name, kind in get_type_hints(ModelSettings).items():

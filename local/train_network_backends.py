@@ -7,7 +7,7 @@ TRAINED is MODEL/accurate/NAME. JOINED gets the backends of the vectors joined w
 import numpy as np
 
 from binshift.accurate.embedder import open_embedder
-from binshift.accurate.load import AccurateSettings, load_accurate
+from binshift.accurate.load import accurate_settings, load_accurate
 from binshift.embedding.storage import write_backend
 from binshift.formats.archive import read_scp, write_ark
 from binshift.formats.config import write_config
@@ -28,7 +28,10 @@ def main() -> None:
         vectors, speakers = dict(read_scp(folder / "ivector.scp")), read_table(folder / "utt2spk")
         raw, labels = np.array(list(vectors.values())), [speakers[name] for name in vectors]
         write_backend(args.trained / band, train_backend(raw, labels, settings))
-    write_config(args.trained / "accurate.conf", script.settings("accurate", AccurateSettings))
+    write_config(
+        args.trained / "accurate.conf",
+        accurate_settings(load_model(args.trained.parents[1]), *script.conf_files("accurate")),
+    )
     signature = open_embedder(args.embedder).signature()
     write_ark(args.trained / "signature.ark", {"signature": signature})
     model = load_accurate(load_model(args.trained.parents[1]), args.embedder)

@@ -1,24 +1,21 @@
 #!/usr/bin/env python
-"""Tune the diarization of this job's band on dev conversations, into EXP/tuned/BAND.conf."""
+"""Tune MODEL's diarization settings on DATA's tuning conversations, into the file OUT."""
 
-from dataclasses import replace
-
+from binshift.api.models import open_model
 from binshift.formats.config import write_config
-from binshift.model import load_model
 from binshift.recipe import script
 from binshift.recipe.conversations import tuning_examples
-from binshift.recipe.training import BANDS
 from binshift.training.tuning import TuningSettings, tune
 
 
 def main() -> None:
-    args = script.parser(__doc__, "data", "exp", jobs=True).parse_args()
-    model, tuning = load_model(args.exp / "model_parts"), script.settings("tuning", TuningSettings)
-    for band in script.share(BANDS, args):
-        examples = tuning_examples(args.data, model, band == "narrow")
-        tuned = tune(examples, model, band == "narrow", tuning)
-        settings = replace(getattr(model.settings, band), diarization=tuned)
-        write_config(args.exp / "tuned" / f"{band}.conf", settings)
+    parser = script.parser(__doc__, "data", "model", "out")
+    parser.add_argument("--embedder", help="tune --accurate with this network")
+    parser.add_argument("--every", type=int, default=1, help="take every Nth spliced conversation")
+    args = parser.parse_args()
+    model = open_model(args.model, embedder=args.embedder)
+    examples = tuning_examples(args.data, model, args.every)
+    write_config(args.out, tune(examples, model, script.settings("tuning", TuningSettings)))
 
 
 if __name__ == "__main__":

@@ -42,10 +42,9 @@ if ((stage <= 1)); then
   rm -rf "$draft" && cp -R "$exp/model" "$draft" && rm -rf "$draft/accurate"
   $cmd "$dir/log/backends.log" local/train_network_backends.py --embedder "$embedder" \
     "$dir/vectors" "$trained" "$dir/joined_backends"
-  $cmd JOB=1:2 "$dir/log/tune.JOB.log" local/tune_accurate.py --job JOB --nj 2 \
-    --embedder "$embedder" --every "$every" "$data" "$draft" "$dir" # a job for each band
-  set_section wide "$dir/wide.conf"
-  set_section narrow "$dir/narrow.conf"
+  $cmd "$dir/log/tune.log" local/tune_diarization.py --embedder "$embedder" --every "$every" \
+    "$data" "$draft" "$dir/diarization.conf"
+  set_section diarization "$dir/diarization.conf"
 fi
 
 if ((stage <= 2)); then

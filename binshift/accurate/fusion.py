@@ -4,6 +4,7 @@ They err differently: the network ignores the long-term spectrum, and hears only
 """
 
 import weakref
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,29 +15,34 @@ from binshift.embedding.embedder import Embedder, concatenate
 from binshift.embedding.plda import Plda
 from binshift.recording import Recording
 
+Part = tuple[Embedder, Callable[[Floats], Floats]]  # with what takes its vectors to unit length
+
 
 @dataclass(frozen=True, eq=False)
 class JoinedEmbedder:
     """Its vectors have unit length, and their cosine is the weighted mean of the two parts'."""
 
-    parts: tuple[tuple[Embedder, Backend], tuple[Embedder, Backend]]
+    parts: tuple[Part, Part]
     first_share: float
 
     def embed(self, recording: Recording, spans: Spans, speech: Mask | None = None) -> Floats:
-        first, second = (b.normalise(e.embed(recording, spans, speech)) for e, b in self.parts)
+        first, second = (
+            normalise(e.embed(recording, spans, speech)) for e, normalise in self.parts
+        )
         return concatenate(first, second, self.first_share)
 
-    def backend(self) -> Backend:
-        """It treats the parts as independent, so their log-likelihood ratios add."""
-        first, second = (backend.plda for _, backend in self.parts)
-        split = len(first.mean)
-        scales = concatenate(np.ones(split), np.ones(len(second.mean)), self.first_share)
-        transform = np.zeros((len(scales), len(scales)))
-        transform[:split, :split], transform[split:, split:] = first.transform, second.transform
-        mean, psi = np.append(first.mean, second.mean), np.append(first.psi, second.psi)
-        order = np.argsort(-psi, kind="stable")
-        plda = Plda(mean * scales, transform[order] / scales, psi[order])
-        return Backend(np.zeros(len(scales)), np.eye(len(scales)), plda)
+
+def joined_backend(one: Backend, other: Backend, share: float) -> Backend:
+    """It treats the parts as independent, so their log-likelihood ratios add."""
+    first, second = one.plda, other.plda
+    split = len(first.mean)
+    scales = concatenate(np.ones(split), np.ones(len(second.mean)), share)
+    transform = np.zeros((len(scales), len(scales)))
+    transform[:split, :split], transform[split:, split:] = first.transform, second.transform
+    mean, psi = np.append(first.mean, second.mean), np.append(first.psi, second.psi)
+    order = np.argsort(-psi, kind="stable")
+    plda = Plda(mean * scales, transform[order] / scales, psi[order])
+    return Backend(np.zeros(len(scales)), np.eye(len(scales)), plda)
 
 
 class Remembering:

@@ -7,15 +7,17 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from binshift import upgrade
 from binshift.accurate.activity import open_segmenter
 from binshift.accurate.embedder import NetworkEmbedder, open_embedder
-from binshift.accurate.fusion import JoinedEmbedder, Remembering
+from binshift.accurate.fusion import JoinedEmbedder, Remembering, joined_backend
 from binshift.accurate.segmenter import NetworkSegmenter, SegmenterSettings
+from binshift.core.arrays import unit
 from binshift.diarization.settings import DiarizationSettings
 from binshift.embedding.speaker_model import SpeakerModel
 from binshift.embedding.storage import read_backend, read_entries
 from binshift.errors import BinshiftError
-from binshift.formats.config import read_config
+from binshift.formats.config import build_config, options_of, read_options
 from binshift.model import BUNDLED, Model
 from binshift.speakers.settings import PoolSettings
 
@@ -24,11 +26,10 @@ _SAME_WEIGHTS = 0.995  # the least cosine between the signatures of two exports
 
 @dataclass(frozen=True)
 class AccurateSettings:
-    heard_frames: int = 250  # the most of a stretch that the network embeds
-    network_share: float = 0.6  # of the cosine between two joined vectors
-    stretches: SegmenterSettings = SegmenterSettings()
-    wide: DiarizationSettings = DiarizationSettings()
-    narrow: DiarizationSettings = DiarizationSettings()
+    heard_frames: int  # the most of a subsegment that the network embeds
+    network_share: float  # of the cosine between two joined vectors
+    segmenter: SegmenterSettings
+    diarization: DiarizationSettings
     pool: PoolSettings = PoolSettings()
 
     def __post_init__(self) -> None:
@@ -40,27 +41,38 @@ def load_accurate(model: Model, embedder: str | None = None, segmenter: str | No
     """Each network is a file, a folder or a name on Hugging Face; None is the default one."""
     network = open_embedder(embedder)
     trained = find_trained(model.folder, network)
-    settings = read_config(AccurateSettings, trained / "accurate.conf")
+    settings = accurate_settings(model, trained / "accurate.conf")
     shared = Remembering(replace(network, max_frames=settings.heard_frames))
 
     @cache
     def speaker_model(narrow: bool) -> SpeakerModel:
         band = "narrow" if narrow else "wide"
         default, backend = model.speaker_model(narrow), read_backend(trained / band)
-        parts = (shared, backend), (default.embedder, default.backend)
+        parts = (shared, backend.normalise), (default.embedder, default.backend.normalise)
         joined = JoinedEmbedder(parts, settings.network_share)
-        return replace(default, embedder=joined, backend=joined.backend())
+        within = (shared, backend.normalise), (default.subsegment_embedder, unit)
+        return replace(
+            default,
+            embedder=joined,
+            backend=joined_backend(backend, default.backend, settings.network_share),
+            subsegment_embedder=JoinedEmbedder(within, settings.network_share),
+        )
 
-    model_with_settings = model.with_diarization(False, settings.wide).with_diarization(
-        True, settings.narrow
-    )
     return replace(
         model,
-        settings=replace(model_with_settings.settings, pool=settings.pool),
-        segmenter=NetworkSegmenter(open_segmenter(segmenter), model, settings.stretches),
+        settings=replace(model.settings, diarization=settings.diarization, pool=settings.pool),
+        segmenter=NetworkSegmenter(open_segmenter(segmenter), model, settings.segmenter),
         speaker_model=speaker_model,
         needs_samples=True,
+        reopen=(load_accurate, (model, embedder, segmenter)),
     )
+
+
+def accurate_settings(model: Model, *paths: Path) -> AccurateSettings:
+    """The diarization settings that the files lack are the model's."""
+    stored = upgrade.accurate_settings(read_options(paths))
+    options = options_of(model.settings.diarization, "diarization.") | stored
+    return build_config(AccurateSettings, options, str(paths[0]), strict=False)
 
 
 def find_trained(folder: Path, embedder: NetworkEmbedder) -> Path:

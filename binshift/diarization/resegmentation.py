@@ -8,7 +8,6 @@ from binshift.core.threads import map_threads
 from binshift.diarization.frame_scores import align, held_out_scores
 from binshift.diarization.segmentation import Odds, Segmentation
 from binshift.diarization.settings import ResegmentSettings
-from binshift.diarization.speaker_clustering import Clustering
 from binshift.embedding.frames import FrontEnd
 from binshift.embedding.ubm import Ubm
 
@@ -23,13 +22,13 @@ _WINDOW = 600  # subsegments: enough speech to fit the models, and memory stays 
 def resegment(
     mfcc: Floats,
     segmentation: Segmentation,
-    grouping: Clustering,
+    labels: Ints,
+    subsegment_scores: Floats,
     front: FrontEnd,
     ubm: Ubm,
     settings: ResegmentSettings,
 ) -> Ints:
     """The speaker of each frame, or NOBODY, from the subsegments' labels and speaker scores."""
-    labels, subsegment_scores = grouping
     result = np.full(len(mfcc), NOBODY, np.int32)
 
     def label(window: Ints) -> None:
@@ -51,7 +50,7 @@ def resegment(
             for _ in range(settings.passes):
                 clean = np.where(segmentation.overlap[frames], NOBODY, path)
                 scores = held_out_scores(alignment, clean, rivals, edges, settings.relevance)
-                path = viterbi(scores + settings.piece_weight * prior[owner], costs)
+                path = viterbi(scores + settings.subsegment_weight * prior[owner], costs)
         result[spoken] = present[path][np.searchsorted((frames[1:] + frames[:-1]) / 2, spoken)]
 
     list(map_threads(label, np.array_split(np.arange(len(labels)), -(-len(labels) // _WINDOW))))

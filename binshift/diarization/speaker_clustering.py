@@ -1,37 +1,39 @@
-"""Groups the pieces of one recording by speaker, and so counts the speakers.
+"""Clusters the subsegments of one recording, and so counts its speakers.
 
-Mean shift forms small, pure clusters. Then, in rounds: the vectors are adapted to the recording,
-clusters merge by likelihood, and each piece moves to the speaker who explains it best. A last
-step joins the clusters that are one person.
+Mean shift and AHC by likelihood propose more clusters than there are speakers. The count model, a
+small trained network, then gives the log-odds that two of them are one person, and AHC goes on
+with that linkage while the odds are good.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
+from binshift.clustering.agglomerative import ahc
 from binshift.clustering.labels import renumber
+from binshift.clustering.linkages import Candidates
 from binshift.clustering.overcluster import over_cluster
 from binshift.clustering.scores import CosineScore
 from binshift.core.arrays import Floats, Ints
-from binshift.diarization.joining import join_alike
-from binshift.diarization.settings import DiarizationSettings, GroupingSettings
-from binshift.diarization.space import Space
+from binshift.diarization.pair_features import describe_pairs
+from binshift.diarization.recording_plda import RecordingPlda
+from binshift.diarization.repeats import first_copies
+from binshift.diarization.settings import DiarizationSettings
 from binshift.diarization.subsegments import Subsegments
 
-_WINDOW = 200  # pieces; a long recording is clustered a window at a time, then as a whole
-_PRESENT = 10  # of the speakers asked for, those that every window keeps room for
+_WINDOW = 200  # subsegments; a long recording is clustered a window at a time, then as a whole
+_NEIGHBOURS = 2  # mean shift's k; a larger one needs that many subsegments of every speaker
+_SPARE = 2  # clusters proposed beyond a minimum count
+
+CountModel = Callable[[Floats], Floats]  # from the features of pairs to their log-odds
 
 
 @dataclass(frozen=True)
 class SpeakerCount:
     minimum: int = 1
     maximum: int | None = None
-
-
-class Clustering(NamedTuple):
-    labels: Ints
-    scores: Floats  # (pieces, speakers): log-likelihoods, a piece left out of its own speaker
 
 
 class Clusterer(Protocol):
@@ -41,49 +43,61 @@ class Clusterer(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class DefaultClusterer:
-    settings: GroupingSettings
-    between: Floats
+class CountLinkage:
+    in_rounds: ClassVar[bool] = True
+    subsegments: Subsegments
+    model: CountModel
+    size_weight: float = 0.0
 
-    def __call__(self, subsegments: Subsegments, count: SpeakerCount) -> Ints:
-        return cluster_subsegments(subsegments, self.settings, count, self.between).labels
+    def candidates(self, labels: Ints, active: Ints) -> Candidates:
+        pairs = describe_pairs(self.subsegments, labels)
+        scores = self.model(pairs.features) + self.size_weight * np.log(pairs.seconds)
+        return pairs.smaller, pairs.larger, scores
 
 
-def speaker_scores(subsegments: Subsegments, labels: Ints, settings: DiarizationSettings) -> Floats:
-    """(subsegments, speakers): log-likelihoods, each subsegment left out of its own speaker."""
-    return Space.adapted(subsegments, settings.grouping, labels).log_likelihoods(labels)
+def cluster_speakers(
+    subsegments: Subsegments, count: SpeakerCount, settings: DiarizationSettings, model: CountModel
+) -> Ints:
+    distinct, copies = np.unique(first_copies(subsegments), return_inverse=True)
+    if len(distinct) >= count.minimum:
+        subsegments = subsegments.part(distinct)
+    else:
+        copies = np.arange(len(copies))
+    linkage = CountLinkage(subsegments, model)
+    proposal = propose(subsegments, settings)
+    labels = ahc(linkage, proposal, settings.count.threshold, most=count.maximum).cut()
+    if (missing := count.minimum - labels.max() - 1) > 0:
+        # The missing people are among the finer clusters, or the subsegments that fit theirs
+        # worst. A wrong guess costs a cluster's speech, so a large one needs better odds to stay.
+        proposal = propose(subsegments, settings, count.minimum + _SPARE)
+        missing = max(missing, count.minimum - proposal.max() - 1)
+        proposal = _detach_outliers(subsegments, proposal, missing, settings)
+        linkage = CountLinkage(subsegments, model, settings.count.size_weight)
+        labels = ahc(linkage, proposal, fewest=count.minimum).cut()
+    return labels[copies]
 
 
-def cluster_subsegments(
-    pieces: Subsegments,
-    settings: GroupingSettings,
-    count: SpeakerCount,
-    between: Floats | None = None,
-) -> Clustering:
-    """Speakers are numbered from 0. There must be at least `count.minimum` pieces.
-
-    `between` is the covariance of the training speakers' vectors, for `emphasis`.
-    """
-    size = len(pieces.seconds)
-    windows = np.array_split(np.arange(size), max(1, size // max(_WINDOW, count.minimum)))
+def propose(subsegments: Subsegments, settings: DiarizationSettings, fewest: int = 1) -> Ints:
+    """Clusters that each hold one speaker, mostly a few for each."""
+    size, threshold = len(subsegments.seconds), settings.count.proposal
     labels: Ints = np.empty(size, np.int64)
-    fewest = max(min(count.minimum, _PRESENT), -(-count.minimum // len(windows)))
-    for window in windows:
-        labels[window] = window[0] + _first_round(pieces.part(window), settings, fewest)
-    labels = renumber(labels)
-    for _ in range(2):
-        space = Space.adapted(pieces, settings, labels)
-        labels = space.move(space.merge(labels, settings.threshold, count.minimum), count.minimum)
-    # A long recording has more chances to produce a cough that sounds like nobody else.
-    least = settings.least_seconds * min(4, np.sqrt(len(windows)))
-    labels = space.absorb_small(labels, least, count.minimum)
-    labels = join_alike(space, labels, between, count.minimum, count.maximum)
-    return Clustering(labels, space.log_likelihoods(labels))
+    for window in np.array_split(np.arange(size), max(1, size // _WINDOW)):
+        plda = RecordingPlda(subsegments.part(window), settings.plda)
+        modes = over_cluster(plda.vectors, CosineScore(), _NEIGHBOURS)
+        if modes.max() < 2:  # too few subsegments for mean shift
+            modes = np.arange(len(modes))
+        cautious = plda.merge(modes, threshold + 3, -(-fewest * len(window) // size))
+        labels[window] = window[0] + plda.reassign(cautious)
+    plda = RecordingPlda(subsegments, settings.plda, labels := renumber(labels))
+    return plda.reassign(plda.merge(labels, threshold, fewest))
 
 
-def _first_round(pieces: Subsegments, settings: GroupingSettings, minimum: int) -> Ints:
-    space, spare = Space.adapted(pieces, settings), minimum + 2 * (minimum > 1)
-    labels = over_cluster(space.vectors, CosineScore(), settings.neighbours)
-    if labels.max() < 2 * minimum:
-        labels = np.arange(len(labels))
-    return space.move(space.merge(labels, settings.threshold + settings.caution, spare), minimum)
+def _detach_outliers(
+    subsegments: Subsegments, labels: Ints, count: int, settings: DiarizationSettings
+) -> Ints:
+    """Give `count` subsegments a cluster each: those that a speaker unheard of explains best."""
+    rows, plda = np.arange(len(labels)), RecordingPlda(subsegments, settings.plda, labels)
+    fit = plda.log_likelihoods(labels)[rows, labels] - plda.stranger_log_likelihoods()
+    order = np.argsort(-fit, kind="stable")
+    movable = np.delete(order, np.unique(labels[order], return_index=True)[1])  # one of each stays
+    return renumber(np.where(np.isin(rows, movable[::-1][:count]), len(rows) + rows, labels))

@@ -7,6 +7,7 @@ import numpy as np
 from binshift.core.arrays import FRAME_RATE, Floats, Ints, Mask
 from binshift.diarization.segmentation import Segmentation
 
+MOST_SECONDS = 3.0  # a longer subsegment's vector is no more reliable
 _PARTING_PAUSE = 30  # frames; after this long the next speaker is anyone's guess
 _OVERLAP_WORTH = 0.1  # of a frame of one voice, in a subsegment's length
 _START = np.arange(-4, 4)  # the frames in which a change counts for a subsegment
@@ -26,9 +27,7 @@ class Subsegments(NamedTuple):
         return Subsegments._make(column[chosen] for column in self)
 
 
-def describe_subsegments(
-    segmentation: Segmentation, vectors: Floats, heard_seconds: float
-) -> Subsegments:
+def describe_subsegments(segmentation: Segmentation, vectors: Floats) -> Subsegments:
     speech, spans, odds = segmentation.speech, segmentation.subsegments, segmentation.odds
 
     def total(values: Floats | Mask) -> Floats:
@@ -40,5 +39,5 @@ def describe_subsegments(
     spoken -= (1 - _OVERLAP_WORTH) * total(segmentation.overlap)
     pauses = spans[:, 0] - np.append(0, spans[:, 1])[:-1]
     joined = np.interp(pauses, [0, _PARTING_PAUSE], [1, 0])
-    seconds = np.minimum(spoken / FRAME_RATE, heard_seconds)
+    seconds = np.minimum(spoken / FRAME_RATE, MOST_SECONDS)
     return Subsegments(vectors, seconds, joined, changing, clarity)

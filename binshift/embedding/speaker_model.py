@@ -11,8 +11,9 @@ from binshift.embedding.ubm import Ubm
 
 @dataclass(frozen=True, eq=False)
 class SpeakerModel:
-    embedder: Embedder
+    embedder: Embedder  # raw vectors for the backend, which compare across recordings
     backend: Backend
+    subsegment_embedder: Embedder  # unit vectors, which compare within one recording
     front: FrontEnd  # with the UBM, for resegmentation
     ubm: Ubm
 

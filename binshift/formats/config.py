@@ -60,6 +60,10 @@ def build_config(
     return settings
 
 
+def options_of(settings: Any, prefix: str = "") -> dict[str, Option]:
+    return {name: Option(text, "the defaults") for name, text in _items(settings, prefix)}
+
+
 def write_config(path: str | Path, settings: Any) -> None:
     write_text(path, "".join(f"--{name}={text}\n" for name, text in _items(settings, "")))
 
@@ -82,8 +86,7 @@ def _build(kind: Any, options: dict[str, Option], prefix: str) -> Any:
 def _fill_defaults(options: dict[str, Option], default: Any, prefix: str) -> None:
     """A section's default instance supplies the values that the files leave out."""
     if default is not dataclasses.MISSING:
-        for name, text in _items(default, prefix):
-            options.setdefault(name, Option(text, "the defaults"))
+        options.update(options_of(default, prefix) | options)
 
 
 def _parse(kind: Any, name: str, option: Option) -> Any:

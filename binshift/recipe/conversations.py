@@ -49,15 +49,14 @@ def labelled(folder: Path) -> Iterator[tuple[str, Floats, Turns]]:
         yield name, recording.mfcc, reference
 
 
-def tuning_examples(data: Path, model: Model, narrow: bool, every: int = 1) -> list[Example]:
-    """The conversations to tune on, spliced and given, that have this bandwidth."""
-    examples = []
-    for folder, step in [(data / "dev_conv", every), *((given, 1) for given in tuning_sets(data))]:
-        for talk in conversations(folder, model, slice(0, None, step)) if folder.is_dir() else ():
-            features = talk.recording.mfcc
-            if model.is_narrow(features, talk.reference.speaking(len(features)) > 0) == narrow:
-                examples.append(Example(analyse(talk.recording, talk.model), talk.reference))
-    return examples
+def tuning_examples(data: Path, model: Model, every: int = 1) -> list[Example]:
+    """The conversations to tune on: every so-manyth spliced one, and all that are given."""
+    return [
+        Example(analyse(talk.recording, talk.model), talk.reference)
+        for folder, step in [(data / "dev_conv", every), *((own, 1) for own in tuning_sets(data))]
+        if folder.is_dir()
+        for talk in conversations(folder, model, slice(0, None, step))
+    ]
 
 
 def _read(

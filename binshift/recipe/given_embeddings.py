@@ -4,9 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from binshift.core.arrays import Floats, Mask, Spans
-from binshift.embedding.backend import Backend
-from binshift.embedding.plda import Plda
+from binshift.core.arrays import Floats, Mask, Spans, unit
 from binshift.embedding.speaker_model import SpeakerModel
 from binshift.errors import BinshiftError
 from binshift.formats.archive import ScpTable
@@ -26,7 +24,7 @@ class _Lookup:
     dim: int
 
     def embed(self, recording: Recording, spans: Spans, speech: Mask | None = None) -> Floats:
-        return np.array([self._vector(subsegment_name(self.name, *span)) for span in spans])
+        return unit(np.array([self._vector(subsegment_name(self.name, *span)) for span in spans]))
 
     def _vector(self, key: str) -> Floats:
         if key not in self.table:
@@ -39,15 +37,13 @@ class _Lookup:
 
 
 def with_embeddings(model: Model, table: ScpTable, recording: str) -> Model:
-    """For one recording. The vectors are compared by cosine: the backend only normalises length."""
+    """For one recording. The vectors are compared by cosine."""
     if not table:
         raise BinshiftError(f"{table.path}: lists no embeddings")
     dim = table[next(iter(table))].size
-    zero, identity = np.zeros(dim), np.eye(dim)
-    backend = Backend(zero, identity, Plda(zero, identity, np.ones(dim)))
 
     def speaker_model(narrow: bool) -> SpeakerModel:
         embedder = _Lookup(table, recording, dim)
-        return replace(model.speaker_model(narrow), embedder=embedder, backend=backend)
+        return replace(model.speaker_model(narrow), subsegment_embedder=embedder)
 
     return replace(model, speaker_model=speaker_model)

@@ -1,6 +1,7 @@
 """The recipe's spliced conversations. A recording's name seeds it, so it can be made again."""
 
 from functools import cache, lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from binshift.core.seeding import generator
 from binshift.formats.datadir import read_datadir, read_utterance
 from binshift.recipe import script
 from binshift.recipe.lists import read_sounds
+from binshift.recipe.sets import MOODS
 from binshift.training.simulation.conversation import (
     CONDITIONS,
     ConversationSettings,
@@ -31,6 +33,11 @@ SETS = {
     "dev_conv": SplicedSet("dev", "dev", "conversations"),
     "conv_test": SplicedSet("test", "test", "conversations"),
 }
+# These are embedded as they are spliced, for the count model, and never listed.
+COUNT_SETS = {
+    "count": SplicedSet("dev", "count", "conversations_count"),
+    "moods": SplicedSet(MOODS, "moods", "conversations_count"),
+}
 
 
 class Draw(NamedTuple):
@@ -41,7 +48,10 @@ class Draw(NamedTuple):
 
 
 def recordings(name: str) -> list[str]:
-    return [f"{CONDITIONS[n % 3]}_{SETS[name].word}{n:04d}" for n in range(_settings(name).count)]
+    return [
+        f"{CONDITIONS[n % 3]}_{(SETS | COUNT_SETS)[name].word}{n:04d}"
+        for n in range(_settings(name).count)
+    ]
 
 
 class Splicer:
@@ -63,18 +73,24 @@ class Splicer:
         # Neighbours in the list tend to share a corpus and a language, as people who talk do.
         size = min(max(12, 2 * count), len(self._speakers))
         near = self._speakers.take(range(first, first + size), mode="wrap")
+        settings = _settings(name)
         voices = {
             str(speaker): said
             for speaker in rng.choice(near, count, replace=False)
-            if (said := self._voice(speaker, 1.5 * seconds / count, rng))
+            if (said := self._voice(speaker, 1.5 * seconds / count, settings.one_session, rng))
         }
-        condition, settings = recording.partition("_")[0], _settings(name)
+        condition = recording.partition("_")[0]
         mix, turns = splice_conversation(voices, condition, seconds, self._sounds, settings, rng)
         return np.rint(mix * 32768) / 32768, turns
 
-    def _voice(self, speaker: str, seconds: float, rng: np.random.Generator) -> list[Floats]:
+    def _voice(
+        self, speaker: str, seconds: float, one_session: float, rng: np.random.Generator
+    ) -> list[Floats]:
         """Utterances that follow each other in the list, and so mostly share a session."""
         utterances = self._spk2utt[speaker]
+        if one_session and rng.random() < one_session:  # names that differ in the last field alone
+            sessions = (list(own) for _, own in groupby(utterances, lambda u: u.rpartition("-")[0]))
+            utterances = largest if len(largest := max(sessions, key=len)) > 2 else utterances
         first = rng.integers(len(utterances))
         said: list[Floats] = []
         for utterance in utterances[first:] + utterances[:first]:
@@ -86,4 +102,4 @@ class Splicer:
 
 @cache
 def _settings(name: str) -> ConversationSettings:
-    return script.settings(SETS[name].conf, ConversationSettings)
+    return script.settings((SETS | COUNT_SETS)[name].conf, ConversationSettings)

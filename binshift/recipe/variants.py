@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from binshift.core.arrays import SAMPLE_RATE, Floats
-from binshift.embedding.embedder import FusedEmbedder
+from binshift.diarization.methods import METHODS
 from binshift.errors import BinshiftError
 from binshift.model import Model
 from binshift.pipeline import (
@@ -39,11 +39,11 @@ def with_count(analysis: Analysis, model: Model, num_speakers: int) -> Turns:
 
 
 def by_step(analysis: Analysis, model: Model) -> Iterator[tuple[str, Turns]]:
-    embedder = model.speaker_model(analysis.narrow).embedder
-    if isinstance(embedder, FusedEmbedder):
-        ivector_dim = len(embedder.ivector_backend.plda.psi)
-        for step, turns in enumerate(turns_by_step(analysis, model, ivector_dim)):
-            yield f"step_{step}", turns
+    """With the steps added one by one, and with each other clustering method."""
+    for step, turns in enumerate(turns_by_step(analysis, model)):
+        yield f"step_{step}", turns
+    for method in list(METHODS)[1:]:
+        yield f"method_{method}", turns_of(analysis, model.with_clustering(method))
 
 
 def by_delay(

@@ -82,7 +82,7 @@ class OnlineClusterer:
     def _cluster(self, sample: list[Subsegment], absent: int) -> Ints:
         """Alike voices stay one cluster for long, while the classifier hears them take turns. So
         one more cluster is tried then. A given count is not forced: some may not have spoken."""
-        cluster, subsegments = self._model.clusterer(self.narrow), self._columns(sample)
+        cluster, subsegments = self._model.clusterer, self._columns(sample)
         most = min((self._count.maximum or MAX_SPEAKERS + 1) - absent, len(sample))
         labels = cluster(subsegments, SpeakerCount(min(max(self._fewest - absent, 1), most), most))
         found = int(labels.max()) + 1

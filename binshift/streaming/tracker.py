@@ -53,7 +53,7 @@ class Tracker:
             Labelled(one.start, one.end, names.get(one.speaker, one.speaker), one.odds)
             for one in recent
         ]
-        return Tick(self._now, rows, model.diarization(narrow).bridge, speaking, last)
+        return Tick(self._now, rows, model.settings.diarization.bridge, speaking, last)
 
     def _names(self, recent: list[Subsegment]) -> dict[int, str]:
         """Of the known people among the speakers at hand, who serve as each other's cohort."""

@@ -21,7 +21,9 @@ def heard(monkeypatch):
     """The audio files that the command has read, with one job."""
     paths, load = [], diarizer.load_recording
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    monkeypatch.setattr(diarizer, "load_recording", lambda a, *rest: paths.append(a) or load(a, *rest))
+    monkeypatch.setattr(
+        diarizer, "load_recording", lambda a, *rest: paths.append(a) or load(a, *rest)
+    )
     return paths
 
 
@@ -127,4 +129,7 @@ def test_a_split_keeps_no_speaker_of_an_earlier_run(diarize):
     diarize("talk.wav", "--split", "tracks", "--num-speakers", 3)
     Path("tracks/talk/speaker2.flac").rename("tracks/talk/Ann.flac")
     assert diarize(".", "--split", "tracks", "--num-speakers", 1)[0] == 0
-    assert sorted(path.name for path in Path("tracks").rglob("*.flac")) == ["Ann.flac", "speaker1.flac"]
+    assert sorted(path.name for path in Path("tracks").rglob("*.flac")) == [
+        "Ann.flac",
+        "speaker1.flac",
+    ]

@@ -9,7 +9,6 @@ from binshift.diarization.postprocessing import (
 )
 from binshift.diarization.resegmentation import resegment
 from binshift.diarization.segmentation import Odds, Segmentation
-from binshift.diarization.speaker_clustering import Clustering
 from binshift.embedding.ubm import Ubm
 from binshift.model import load_model
 from binshift.turns import Turn
@@ -39,15 +38,15 @@ def test_a_boundary_that_the_voices_leave_open_goes_where_a_change_is_heard():
     speaker_model, speech = load_model().speaker_model(False), np.ones(600, bool)
     changing = np.where(abs(np.arange(600) - 340) < 2, 1.0, -4.0)
     pieces, odds = np.array([[0, 200], [200, 400], [400, 600]]), Odds(np.zeros(600), changing)
-    grouping = Clustering(np.array([0, 0, 1]), np.array([[0, -9.0], [0, 0], [-9, 0]]))
+    grouping = (np.array([0, 0, 1]), np.array([[0, -9.0], [0, 0], [-9, 0]]))
     segmentation, mfcc = Segmentation(speech, pieces, speech, odds), np.zeros((600, 56), np.float32)
     found = resegment(
         mfcc,
         segmentation,
-        grouping,
+        *grouping,
         speaker_model.front,
         speaker_model.ubm,
-        load_model().diarization(False).resegment,
+        load_model().settings.diarization.resegment,
     )
     np.testing.assert_array_equal(found, frames((0, 340), (1, 260)))
 

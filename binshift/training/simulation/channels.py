@@ -27,7 +27,7 @@ def change_speed(samples: Floats, speed: float) -> Floats:
 def convolve(samples: Floats, response: Floats, tail: int = 0) -> Floats:
     """Aligned on the response's peak, so that labels stay true, with `tail` samples of echo."""
     peak = int(np.abs(response).argmax())
-    return scipy.signal.fftconvolve(samples, response)[peak : peak + len(samples) + tail]
+    return scipy.signal.oaconvolve(samples, response)[peak : peak + len(samples) + tail]
 
 
 def equaliser(decibels: Floats) -> Floats:

@@ -14,7 +14,7 @@ from binshift.core.arrays import SAMPLE_RATE, Floats
 from binshift.training.simulation import channels
 from binshift.training.simulation.activity import spoken_spans
 from binshift.training.simulation.sounds import GENERATED, Sounds, bursts, chirps, notes
-from binshift.training.simulation.turn_taking import Manners, take_turns
+from binshift.training.simulation.turn_taking import USUAL_GAP, Manners, take_turns
 from binshift.turns import Turn, Turns
 
 CONDITIONS = ("studio", "room", "phone")
@@ -35,6 +35,10 @@ class ConversationSettings:
     asides: float = 0.0  # in a lively one, the most remarks a minute inside another's turn
     fluent: float = 0.0  # the share of the others in which nobody pauses inside a turn
     hosted: float = 0.0  # the share in which one speaker talks with the rest, one after another
+    one_microphone: float = 0.0  # the share in which all have the same long-term spectrum
+    paces: float = 0.0  # octaves by which turns may be longer, and the gaps between them shorter
+    one_session: float = 0.0  # the share of speakers who keep to one session
+    speeds: float = 0.0  # the deviation in octaves of a speed for all, which makes new voices
 
 
 def splice_conversation(
@@ -46,8 +50,12 @@ def splice_conversation(
     rng: np.random.Generator,
 ) -> tuple[Floats, Turns]:
     """It ends after about `seconds`, or when the voices have run out: nothing is said twice."""
+    if settings.speeds:
+        speed = round(2 ** rng.normal(0, settings.speeds), 2)
+        voices = {name: [channels.change_speed(x, speed) for x in voices[name]] for name in voices}
     lively = rng.random() < settings.lively
-    responses = _speaker_channels(voices, condition, lively, sounds, rng)
+    shared = settings.one_microphone and rng.random() < settings.one_microphone
+    responses = _speaker_channels(voices, condition, 1 if shared else 0.6 * lively, sounds, rng)
     levels = {speaker: _SPEECH_LEVEL + rng.normal(0, 4 if lively else 2) for speaker in voices}
     mix = np.zeros(int((seconds + 30) * SAMPLE_RATE), np.float32)
     turns, end = Turns(), 0 if voices else int(seconds * SAMPLE_RATE)
@@ -72,7 +80,7 @@ def _draw_manners(
     lively: bool, settings: ConversationSettings, rng: np.random.Generator
 ) -> Manners:
     """From a generator of their own: a change to one of these options leaves the rest alone."""
-    asides, fluent, hosted = rng.spawn(1)[0].random(3)
+    asides, fluent, hosted, length, gap = rng.spawn(1)[0].random(5)
     return Manners(
         lively,
         settings.overlap,
@@ -80,24 +88,27 @@ def _draw_manners(
         asides * settings.asides / 60 if lively else 0,
         fluent < settings.fluent and not lively,
         hosted < settings.hosted,
+        2 ** (length * settings.paces),
+        USUAL_GAP / 4 ** (gap * settings.paces),
     )
 
 
 def _speaker_channels(
     voices: Mapping[str, Sequence[Floats]],
     condition: str,
-    lively: bool,
+    pull: float,
     sounds: Sounds,
     rng: np.random.Generator,
 ) -> dict[str, Floats]:
+    """`pull` is how far each one's long-term spectrum moves to the mean of all, from 0 to 1."""
     spectra = {name: channels.band_levels(np.concatenate(voices[name][:8])) for name in voices}
     spectra = {name: levels - levels.mean() for name, levels in spectra.items()}
-    microphone = channels.random_gains(rng, 3 if lively else 0)
+    microphone = channels.random_gains(rng, 3 if pull else 0)
     room, decay = sounds.pick_room(rng), rng.uniform(0.2, 0.7)
     responses = {}
     for name in voices:
         towards_others = np.mean(list(spectra.values()), axis=0) - spectra[name]
-        response = channels.equaliser(microphone + 0.6 * lively * towards_others.clip(-15, 15))
+        response = channels.equaliser(microphone + pull * towards_others.clip(-15, 15))
         if condition == "room":
             seat = (
                 channels.synthetic_room(rng, decay) if room == GENERATED else sounds.room(room, rng)

@@ -9,6 +9,7 @@ from binshift.core.arrays import SAMPLE_RATE, Floats, frames_in
 from binshift.training.simulation import channels
 from binshift.training.simulation.activity import spoken_spans
 
+USUAL_GAP = 0.45  # seconds
 _BREATH = 0.3  # seconds between one speaker's remarks
 _FLUENT_PAUSE = 0.2  # seconds
 
@@ -20,6 +21,8 @@ class Manners(NamedTuple):
     asides: float = 0.0  # remarks a second that listeners make inside another's turn
     fluent: bool = False  # nobody pauses inside a turn
     hosted: bool = False  # the first speaker talks with the others, one after another
+    turn_length: float = 1.0  # against the usual
+    gap: float = USUAL_GAP  # the mean pause between two speakers, in seconds
 
 
 def take_turns(
@@ -42,13 +45,13 @@ def take_turns(
             return
         weights = np.array([share[name] * (again if name == last else 1) for name in able])
         speaker = able[rng.choice(len(able), p=weights / weights.sum())]
-        speech = _say(unsaid[speaker], _turn_seconds(manners.lively, rng), manners.lively, rng)
+        speech = _say(unsaid[speaker], _turn_seconds(manners, rng), manners.lively, rng)
         if speaker == last:
             start = floor_free + 0.4 + rng.exponential(0.8)
         elif rng.random() < overlap:
             start = max(floor_free - rng.exponential(0.9), free_from[speaker] + _BREATH)
         else:
-            start = floor_free + rng.exponential(0.45)
+            start = floor_free + rng.exponential(manners.gap)
         yield speaker, int(start * SAMPLE_RATE), speech
         end = free_from[speaker] = start + len(speech) / SAMPLE_RATE
         for when in np.sort(rng.uniform(start, end, rng.poisson(manners.asides * (end - start)))):
@@ -74,9 +77,11 @@ def _without_pauses(samples: Floats) -> Floats:
     return samples[frames_in(spans.clip(0, len(samples)))] if len(spans) else samples
 
 
-def _turn_seconds(lively: bool, rng: np.random.Generator) -> float:
-    short_reply = rng.random() < (0.3 if lively else 0.18)
-    return rng.uniform(0.35, 1.2) if short_reply else 1 + rng.exponential(2.5 if lively else 4)
+def _turn_seconds(manners: Manners, rng: np.random.Generator) -> float:
+    replies, mean = (0.3, 2.5) if manners.lively else (0.18, 4)
+    if rng.random() < replies / manners.turn_length:
+        return rng.uniform(0.35, 1.2)
+    return 1 + rng.exponential(mean * manners.turn_length)
 
 
 def _say(unsaid: list[Floats], seconds: float, lively: bool, rng: np.random.Generator) -> Floats:

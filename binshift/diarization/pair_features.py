@@ -1,0 +1,111 @@
+"""What the count model knows of two clusters: how alike they are, and how they take turns.
+
+The features are cosines, ratios and counts from the recording itself, so they serve any embedder.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from binshift.clustering.labels import sum_by_label
+from binshift.core.arrays import Floats, Ints
+from binshift.diarization.subsegments import Subsegments
+
+_PARTNERS = 5  # each cluster is paired with this many, its nearest
+
+
+class Pairs(NamedTuple):
+    smaller: Ints
+    larger: Ints
+    seconds: Floats  # of the smaller
+    cosines: Floats
+    features: Floats  # (pairs, features)
+
+
+def describe_pairs(subsegments: Subsegments, labels: Ints) -> Pairs:
+    """For two clusters or more. Sizes are clipped to those that training has seen."""
+    weights = subsegments.seconds
+    seconds, sizes = np.bincount(labels, weights).astype(float), np.bincount(labels)
+    products, pooled = _mean_products(subsegments.vectors, weights, labels)
+    own, count = products.diagonal(), len(sizes)
+    cosines = products / np.sqrt(np.outer(own, own).clip(0.01))
+    a, b = _near_pairs(cosines, seconds)
+    clarity = np.bincount(labels, weights * subsegments.clarity) / seconds
+    within = (1 - own).clip(0.02) / (1 - pooled)
+    between = (own[a] + own[b] - 2 * products[a, b]).clip(0.01) / (1 - pooled)
+    columns = [
+        *np.log([seconds[a].clip(0.3, 60), seconds[b].clip(0.3, 120), between]),
+        *(x[n] for x in (1 / sizes, seconds / sizes, own, np.log(within), clarity) for n in (a, b)),
+        np.log((seconds[a] + seconds[b]) / seconds.max()).clip(-2),
+        *(np.log(min(count, 12)), count == 2, np.log(min(seconds.sum(), 400)), pooled),
+        products[a, b],
+        cosines[a, b].clip(-1, 1.3),
+        *_against_other_pairs(cosines, a, b),
+        *_turn_taking(subsegments, labels, a, b),
+    ]
+    features = np.empty((len(columns), len(a)), np.float32)
+    for row, column in zip(features, columns, strict=True):
+        row[:] = column
+    return Pairs(a, b, seconds[a], cosines[a, b], features.T)
+
+
+def _mean_products(vectors: Floats, weights: Floats, labels: Ints) -> tuple[Floats, float]:
+    """The mean cosine of two different subsegments, for each two clusters and within all.
+
+    Noise adds nothing to it, so it estimates the product of the clusters' true means. Within a
+    small cluster it is drawn towards the pooled value, by a prior worth two squared seconds.
+    """
+    sums = sum_by_label(vectors * weights[:, None].astype(vectors.dtype), labels)
+    totals, squares = np.bincount(labels, weights), np.bincount(labels, weights**2)
+    products = (sums @ sums.T).astype(float)
+    inside, pairs = products.diagonal() - squares, totals**2 - squares
+    pooled = min(((inside / totals).sum() + 0.25) / ((pairs / totals).sum() + 0.5), 0.98)
+    products /= np.outer(totals, totals)
+    np.fill_diagonal(products, (inside + 2 * pooled) / (pairs + 2))
+    return products, pooled
+
+
+def _near_pairs(cosines: Floats, seconds: Floats) -> tuple[Ints, Ints]:
+    near, rank = np.zeros(cosines.shape, bool), np.argsort(np.argsort(seconds, kind="stable"))
+    np.put_along_axis(near, np.argsort(-cosines, axis=1)[:, : _PARTNERS + 1], True, axis=1)
+    a, b = np.nonzero((near | near.T) & (rank[:, None] < rank))
+    return a, b
+
+
+def _against_other_pairs(cosines: Floats, a: Ints, b: Ints) -> list[Floats | float]:
+    """The pair's cosine less each one's best with a third, their mean with the rest, the least."""
+    count, pair = len(cosines), cosines[a, b]
+    if count == 2:
+        return [0.0] * 4
+    others = np.sort(cosines[~np.eye(count, dtype=bool)].reshape(count, -1), axis=1)
+    third = [np.where(pair >= others[n, -1], others[n, -2], others[n, -1]) for n in (a, b)]
+    totals = others.sum(axis=1)
+    mean = (totals[a] + totals[b] - 2 * pair) / (2 * count - 4)
+    return [pair - other for other in (*third, mean, others[:, 0].min())]
+
+
+def _turn_taking(subsegments: Subsegments, labels: Ints, a: Ints, b: Ints) -> list[Floats | float]:
+    """The junctions between the two, against those within clusters.
+
+    People take over at a pause or with an audible change. One person's clusters interleave, and
+    meet in the middle of a phrase.
+    """
+    count, sizes = labels.max() + 1, np.bincount(labels)
+
+    def by_pair(values: Floats | None) -> Floats:
+        sums = np.bincount(labels[:-1] * count + labels[1:], values, count**2).reshape(count, -1)
+        return (sums + sums.T).astype(float)
+
+    touching = (subsegments.joined[1:] >= 0.5).astype(float)
+    junctions, touches = by_pair(None), by_pair(touching)
+    changes, pauses = by_pair(touching * subsegments.changing[1:].clip(-5, 2)), junctions - touches
+    usual_change = (changes.trace() - 10) / (touches.trace() + 4)  # with four smooth ones as prior
+    usual_pause = (pauses.trace() + 1) / (junctions.trace() + 5)
+    met, ends = junctions[a, b], 2 * sizes[a]
+    return [
+        (changes[a, b] - usual_change * touches[a, b]) / (touches[a, b] + 1),
+        (pauses[a, b] - usual_pause * met) / (met + 1),
+        np.log1p(touches[a, b].clip(0, 20)),
+        *(usual_change, usual_pause),
+        *(met / ends, junctions[a, a] / ends, met / (ends - junctions[a, a] + 0.5)),
+    ]

@@ -1,0 +1,43 @@
+"""The count model's examples: conversations spliced in memory, of which embeddings are kept."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from binshift.core.arrays import Floats
+from binshift.diarization.subsegments import Subsegments
+from binshift.formats.archive import read_ark, write_ark
+from binshift.training.count import CountTraining
+from binshift.training.count_examples import CountExample
+
+
+@dataclass(frozen=True)
+class CountRecipe:
+    """conf/count.conf explains these."""
+
+    moods: float
+    training: CountTraining
+    moves: tuple[str, ...]
+    moves_given_count: tuple[str, ...]
+    baseline_moves: tuple[str, ...]
+
+
+def write_examples(path: Path, examples: Iterable[tuple[str, CountExample]]) -> None:
+    """Each is three matrices: its vectors, its subsegments' other columns, and its truth."""
+    entries: dict[str, Floats] = {}
+    for name, ((vectors, *columns), truth) in examples:
+        parts = vectors, np.column_stack(columns), truth
+        entries |= {
+            f"{name}.{number}": part.astype(np.float32) for number, part in enumerate(parts)
+        }
+    write_ark(path, entries)
+
+
+def read_examples(paths: Iterable[Path]) -> Iterator[tuple[str, CountExample]]:
+    for path in paths:
+        for name, entries in groupby(read_ark(path), lambda entry: entry[0].rpartition(".")[0]):
+            vectors, columns, truth = (matrix for _, matrix in entries)
+            yield name, CountExample(Subsegments(vectors, *columns.T.astype(float)), truth)

@@ -1,0 +1,92 @@
+"""Trains the count model on the pairs of clusters that AHC meets, and tunes what surrounds it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from binshift.clustering.labels import renumber, sum_by_label
+from binshift.core.arrays import Floats, Ints, Mask
+from binshift.diarization.pair_features import describe_pairs
+from binshift.diarization.settings import DiarizationSettings
+from binshift.diarization.speaker_clustering import Clusterer, SpeakerCount, propose
+from binshift.errors import BinshiftError
+from binshift.neural.classifier import Classifier
+from binshift.training.classifier import train_classifier
+from binshift.training.count_examples import LEAST_SECONDS, CountExample
+from binshift.training.detector import DetectorTraining
+
+_RIVALS = 8  # of the pairs of two people, this many of the likest are learnt from at each step
+_SPOKEN = 0.4  # a cluster of which less is one person's speech is noise, and belongs anywhere
+_ROWS = 400_000
+
+
+@dataclass(frozen=True)
+class CountTraining:
+    """conf/count.conf explains these."""
+
+    network: DetectorTraining
+    members: int
+    excerpts: int
+    coarse: float
+
+
+def train_count_model(
+    examples: Sequence[CountExample],
+    settings: DiarizationSettings,
+    training: CountTraining,
+    rng: np.random.Generator,
+) -> Classifier:
+    met = [pairs for example in examples if (pairs := _pairs_met(example, settings))]
+    if not met:
+        raise BinshiftError("the conversations are too short to learn the speaker count from")
+    features, same = map(np.concatenate, zip(*met, strict=True))
+    # A conversation of many people has many pairs, but is worth only the root of that.
+    weights = np.concatenate([np.full(len(own), len(own) ** -0.5) for _, own in met])
+    rows = rng.choice(len(same), _ROWS, p=weights / weights.sum())
+    targets = same[rows].astype(np.float32)
+    return train_classifier(features[rows], targets, training.network, rng, training.members)
+
+
+def clustering_errors(
+    examples: Sequence[CountExample], clusterer: Clusterer, count_given: bool = False
+) -> tuple[float, float]:
+    """In percent: the mean share of speech with the wrong speaker, and the wrong counts."""
+    from scipy.optimize import linear_sum_assignment
+
+    errors = []
+    for example in examples:
+        number = min(example.num_speakers, len(example.truth))
+        count = SpeakerCount(number, number) if count_given else SpeakerCount()
+        shared = sum_by_label(example.truth, clusterer(example.subsegments, count))
+        right = shared[linear_sum_assignment(shared, maximize=True)].sum()
+        confusion = (example.truth.max(axis=1).sum() - right) / max(example.truth.sum(), 1)
+        errors.append((confusion, len(shared) != example.num_speakers))
+    confusion, wrong = 100 * np.mean(errors, axis=0)
+    return confusion, wrong
+
+
+def _pairs_met(example: CountExample, settings: DiarizationSettings) -> tuple[Floats, Mask] | None:
+    """Features and answers on the way from the proposal to the truth, likest pair first."""
+    labels, features, answers = propose(example.subsegments, settings), [], []
+    while labels.max() > 0:
+        a, b, _, cosines, described = describe_pairs(example.subsegments, labels)
+        who, noise = _owners(example, labels)
+        likest = np.full(len(who), -np.inf)
+        np.maximum.at(likest, np.append(a, b), np.tile(cosines, 2))
+        same = (who[a] == who[b]) | noise[a] & (cosines == likest[a])
+        rivals = (cosines >= np.sort(cosines)[-_RIVALS:][0]) & ~noise[a] & ~noise[b]
+        features.append(described[same | rivals])
+        answers.append(same[same | rivals])
+        if not same.any():
+            break
+        pair = np.where(same, cosines, -np.inf).argmax()
+        labels = renumber(np.where(labels == a[pair], b[pair], labels))
+    return (np.concatenate(features), np.concatenate(answers)) if sum(map(len, answers)) else None
+
+
+def _owners(example: CountExample, labels: Ints) -> tuple[Ints, Mask]:
+    spoken = sum_by_label(example.truth, labels)
+    who = spoken.argmax(axis=1)
+    noise = spoken.max(axis=1) < _SPOKEN * np.bincount(labels, example.subsegments.seconds)
+    return who, noise | (example.truth.sum(axis=0)[who] <= LEAST_SECONDS)

@@ -1,0 +1,97 @@
+"""Labelled subsegments to train and tune the count on, and many conversations cut from each."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from binshift.clustering.labels import mean_by_label, sum_by_label
+from binshift.core.arrays import FRAME_RATE, Floats, Ints, unit
+from binshift.diarization.subsegments import MOST_SECONDS, Subsegments
+from binshift.model import Model
+from binshift.pipeline import Analysis
+from binshift.training.simulation.tones import strange_channel, with_tones
+from binshift.turns import Turns
+
+LEAST_SECONDS = 1.0  # whoever says less can't be found, and isn't counted
+_COUNTS = (1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 8, 20)
+_SHORTEST = 6  # subsegments
+
+
+class CountExample(NamedTuple):
+    subsegments: Subsegments
+    truth: Floats  # (subsegments, speakers): the seconds that each speaks in each
+
+    @property
+    def num_speakers(self) -> int:
+        return max(1, int((self.truth.sum(axis=0) > LEAST_SECONDS).sum()))
+
+
+def count_example(analysis: Analysis, reference: Turns) -> CountExample:
+    speech, spans = analysis.segmentation.speech, analysis.segmentation.subsegments
+    truth = np.zeros((len(spans), max(1, len(reference.speakers))))
+    for column, speaker in enumerate(reference.speakers):
+        own = Turns(turn for turn in reference if turn.speaker == speaker).speaking(len(speech))
+        truth[:, column] = np.diff(np.append(0, np.cumsum(speech & (own > 0)))[spans])[:, 0]
+    return CountExample(analysis.subsegments, truth / FRAME_RATE)
+
+
+def bent_copies(
+    example: CountExample, analysis: Analysis, model: Model, rng: np.random.Generator
+) -> Iterator[CountExample]:
+    """The same talk through a strange channel, equalised and not, and with changes of tone."""
+    recording, segmentation = analysis.recording, analysis.segmentation
+    embedder = model.speaker_model(analysis.narrow).subsegment_embedder
+    spans, speech = segmentation.subsegments, segmentation.speech & ~segmentation.overlap
+    who = example.truth.argmax(axis=1)
+    toned = with_tones(recording.mfcc, spans, who, rng.uniform(0.05, 0.25), rng)
+    for mfcc, decibels in (recording.mfcc, rng.uniform(3, 9)), (toned, rng.uniform(0, 6)):
+        bent = replace(recording, mfcc=strange_channel(mfcc, decibels, rng))
+        vectors = embedder.embed(bent, spans, speech)
+        if rng.random() < 0.5:  # what no equaliser undoes moves all the vectors one way
+            vectors = unit(vectors + rng.uniform(0, 0.7) * unit(rng.normal(size=vectors.shape[1:])))
+        yield example._replace(subsegments=example.subsegments._replace(vectors=vectors))
+
+
+def excerpt(example: CountExample, rng: np.random.Generator) -> CountExample:
+    """Some of the speakers, at times with lopsided shares, for a part of the time."""
+    subsegments, truth = example
+    who, speakers = truth.argmax(axis=1), truth.shape[1]
+    present = rng.choice(speakers, min(speakers, rng.choice(_COUNTS)), replace=False)
+    shares = np.zeros(speakers)
+    shares[present] = 1
+    if rng.random() < 0.4:
+        shares[present[1:]] = rng.uniform(0.1, 1, len(present) - 1) ** 2
+    turns = _turn_numbers(who)
+    kept = rng.random(turns[-1] + 1)[turns] < shares[who]
+    for speaker in np.setdiff1d(np.intersect1d(present, who), who[kept]):  # each keeps a turn
+        kept |= turns == rng.choice(turns[who == speaker])
+    rows = np.flatnonzero(kept & (truth[:, shares == 0].sum(axis=1) <= 0.2 * truth.sum(axis=1)))
+    if len(rows) < _SHORTEST:
+        return example
+    if rng.random() < 0.5:
+        size = round(np.exp(rng.uniform(np.log(_SHORTEST), np.log(len(rows)))))
+        rows = rows[rng.integers(len(rows) - size + 1) :][:size]
+    part = subsegments.part(rows)
+    resumed = (np.diff(rows, prepend=0) > 1) & (np.diff(who[rows], prepend=-1) == 0)
+    part.joined[resumed] = 0  # where another's turn was, the speaker pauses
+    return CountExample(part, truth[rows][:, present])
+
+
+def coarsened(example: CountExample) -> CountExample:
+    """With longer subsegments and so cleaner vectors, as other segmenters and embedders give."""
+    subsegments, truth = example
+    starts = np.diff(_turn_numbers(truth.argmax(axis=1)), prepend=-1) > 0
+    starts |= subsegments.joined == 0
+    starts |= np.diff(np.cumsum(subsegments.seconds) // 5, prepend=0) > 0
+    groups = np.cumsum(starts) - 1
+    coarse = subsegments.part(starts)._replace(
+        vectors=unit(mean_by_label(subsegments.vectors, groups, subsegments.seconds)),
+        seconds=np.bincount(groups, subsegments.seconds).clip(max=MOST_SECONDS),
+    )
+    return CountExample(coarse, sum_by_label(truth, groups))
+
+
+def _turn_numbers(who: Ints) -> Ints:
+    return np.cumsum(np.diff(who, prepend=who[0]) != 0)

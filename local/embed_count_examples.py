@@ -1,0 +1,53 @@
+#!/usr/bin/env python
+"""Embed this job's conversations for the count model with MODEL, into OUT/examples.JOB.ark.
+
+They are spliced from DATA/dev and DATA/moods, and read from the sets to train and to tune on.
+"""
+
+import argparse
+from collections.abc import Iterator
+
+from binshift.core.seeding import generator
+from binshift.features.mfcc import mfcc
+from binshift.model import Model, load_model
+from binshift.pipeline import analyse
+from binshift.recipe import script
+from binshift.recipe.conversations import Conversation, conversations
+from binshift.recipe.counting import CountRecipe, write_examples
+from binshift.recipe.sets import conversation_sets
+from binshift.recipe.splicing import COUNT_SETS, Splicer, recordings
+from binshift.recording import Recording
+from binshift.training.count_examples import CountExample, bent_copies, count_example
+
+
+def talks(model: Model, args: argparse.Namespace) -> Iterator[tuple[str, Conversation]]:
+    shares = {"count": 1, "moods": script.settings("count", CountRecipe).moods}
+    for group, spliced in COUNT_SETS.items():
+        if (args.data / spliced.source).is_dir():
+            splicer, names = Splicer(args.data / spliced.source), recordings(group)
+            mine = script.share(names[: round(shares[group] * len(names))], args)
+            for name in script.progress(mine, group):
+                samples, turns = splicer.splice(group, name)
+                recording = Recording(mfcc(samples, model.settings.mfcc))
+                yield "spliced", Conversation(name, recording, model, turns, len(turns.speakers))
+    for folder in conversation_sets(args.data, "training", "tuning"):
+        for talk in conversations(folder, model, slice(args.job - 1, None, args.nj)):
+            yield folder.name, talk
+
+
+def examples(model: Model, args: argparse.Namespace) -> Iterator[tuple[str, CountExample]]:
+    for group, talk in talks(model, args):
+        analysis = analyse(talk.recording, talk.model)
+        if len(analysis.subsegments.seconds) > 1:
+            plain, rng = count_example(analysis, talk.reference), generator("bend", talk.name)
+            for number, example in enumerate([plain, *bent_copies(plain, analysis, model, rng)]):
+                yield f"{group}/{talk.name}/{number}", example
+
+
+def main() -> None:
+    args = script.parser(__doc__, "data", "model", "out", jobs=True).parse_args()
+    write_examples(args.out / f"examples.{args.job}.ark", examples(load_model(args.model), args))
+
+
+if __name__ == "__main__":
+    script.run(main)
