@@ -37,9 +37,7 @@ def open_model(
         from binshift.accurate.load import load_accurate
 
         model = load_accurate(model, embedder, segmenter)
-    if clustering is not None:
-        raise BinshiftError("this model has only the default clustering")
-    return model
+    return model if clustering is None else model.with_clustering(clustering)
 
 
 @cache

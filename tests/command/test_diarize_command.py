@@ -149,6 +149,7 @@ def test_link_keeps_a_label_for_a_voice(diarize, two_voices):
         ("--turns talk.rttm --num-speakers 2", "no effect"),
         ("--track each --channel 1", "each track"),
         ("--track 2", "talk.wav: "),
+        ("--clustering kmeans", "spectral"),
         ("- --split tracks", "can't be a pipe"),
         ("--transcript absent.srt", "absent.srt"),
         ("--transcript talk.vtt --format vtt -o . --overwrite", "would replace the transcript"),

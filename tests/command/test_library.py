@@ -1,6 +1,10 @@
 import io
+import multiprocessing
 import os
+import pickle
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +13,7 @@ import soundfile
 from threadpoolctl import threadpool_info
 
 import binshift
+from binshift.diarization.methods import METHODS
 from binshift.formats.audio import write_wav
 from binshift.formats.export import SUFFIXES
 from binshift.formats.rttm import format_rttm
@@ -132,9 +137,7 @@ def test_link_agrees_with_the_command_and_embeds_each_speaker(diarize, two_voice
     found = binshift.link("calls", num_speakers=2, jobs=2)
     printed = diarize("calls", "--link", "--num-speakers", 2)[1]
     assert "".join(format_rttm(*item) for item in found.items()) == printed
-    one, two = (
-        np.array([turns.embeddings[f"speaker{n}"] for n in (1, 2)]) for turns in found.values()
-    )
+    one, two = (np.array([turns.embeddings[f"speaker{n}"] for n in (1, 2)]) for turns in found.values())
     assert (one @ two.T).argmax(axis=1).tolist() == [0, 1]
     alone = binshift.diarize("calls/one.wav", num_speakers=2, embeddings=True)
     assert np.allclose(alone.embeddings["speaker1"], one[0], atol=1e-3)
@@ -144,6 +147,28 @@ def test_voices_are_saved_from_a_file_object():
     with Path("talk.wav").open("rb") as file:
         turns = binshift.diarize(file, num_speakers=2, save_voices="voices")
     assert sorted(path.stem for path in Path("voices").glob("*.flac")) == turns.speakers
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_each_clustering_method(diarize, method):
+    turns = binshift.diarize("talk.wav", clustering=method, num_speakers=2)
+    assert len(turns.speakers) == 2
+    printed = diarize("talk.wav", "--clustering", method, "--num-speakers", 2)[1]
+    assert printed == format_rttm("talk", turns)
+
+
+def test_a_clustering_function_decides():
+    turns = binshift.diarize("talk.wav", clustering=lambda parts, _: [7] * len(parts.vectors))
+    assert turns.speakers == ["speaker1"]
+
+
+def test_a_model_goes_to_a_process_pool():
+    model = binshift.open_model(clustering="ahc")
+    work = partial(binshift.diarize, model=model)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        turns = pool.submit(work, "talk.wav").result()
+    assert turns == work("talk.wav") and turns.confidence == work("talk.wav").confidence
+    assert len(pickle.dumps(model)) < 50_000  # its weights are read again, not sent
 
 
 def test_a_model_of_generated_voices_warns():
