@@ -9,22 +9,23 @@ import pytest
 
 from binshift.accurate.activity import Activity
 from binshift.accurate.embedder import open_embedder
-from binshift.accurate.fusion import JoinedEmbedder, Remembering
-from binshift.accurate.load import AccurateSettings, load_accurate
-from binshift.accurate.segmenter import SegmenterSettings, cut_subsegments
+from binshift.accurate.fusion import JoinedEmbedder, Remembering, joined_backend
+from binshift.accurate.load import accurate_settings, load_accurate
+from binshift.accurate.segmenter import cut_subsegments
 from binshift.api.diarization import diarize
 from binshift.cli.main import main
 from binshift.core.arrays import span_mask
 from binshift.embedding.storage import read_backend, write_backend
 from binshift.formats.archive import write_ark
 from binshift.formats.audio import read_audio, write_wav
-from binshift.formats.config import read_config, write_config
+from binshift.formats.config import write_config
 from binshift.formats.rttm import read_rttm
 from binshift.model import BUNDLED, load_model
 from binshift.recording import Recording
 from binshift.scoring.der import score_recording
 from binshift.training.backend import train_backend
 
+SHIPPED = accurate_settings(load_model(), BUNDLED / "accurate/campplus/accurate.conf")
 EXPORT = Path.home() / ".cache/binshift/campplus.onnx"
 
 
@@ -41,7 +42,7 @@ def tiny_model(tiny_embedder, segmenter, tmp_path):
     trained = folder / "accurate/tiny"
     for band in ("wide", "narrow"):
         write_backend(trained / band, random_backend(24, 0))
-    write_config(trained / "accurate.conf", AccurateSettings())
+    write_config(trained / "accurate.conf", SHIPPED)
     write_ark(trained / "signature.ark", {"signature": open_embedder(network).signature()})
     return folder, network
 
@@ -61,9 +62,13 @@ def test_joined_scores_are_the_sum_of_the_parts():
         return backend.plda.scores(vectors, vectors)
 
     first, second = (Fixed(12), random_backend(12, 0)), (Fixed(9), random_backend(9, 1))
-    joined = JoinedEmbedder((first, second), 0.7)
+    joined = JoinedEmbedder(
+        [(embedder, backend.normalise) for embedder, backend in (first, second)], 0.7
+    )
     expected = scores(*first) + scores(*second)
-    assert scores(joined, joined.backend()) == pytest.approx(expected, abs=1e-3)
+    assert scores(joined, joined_backend(first[1], second[1], 0.7)) == pytest.approx(
+        expected, abs=1e-3
+    )
 
 
 def test_the_network_runs_once_for_both_bands_and_again_for_another_recording():
@@ -76,7 +81,7 @@ def test_the_network_runs_once_for_both_bands_and_again_for_another_recording():
 
 @pytest.mark.parametrize("seed", range(20))
 def test_stretches_hold_every_frame_of_speech_once(seed):
-    rng, settings = np.random.default_rng(seed), SegmenterSettings()
+    rng, settings = np.random.default_rng(seed), SHIPPED.segmenter
     speech = (rng.random(100) < 0.9).repeat(rng.integers(1, 90, 100))
     stretches = cut_subsegments(speech, np.unique(rng.integers(len(speech), size=9)), settings)
     assert (np.diff(stretches.ravel()) >= 0).all()
@@ -85,9 +90,7 @@ def test_stretches_hold_every_frame_of_speech_once(seed):
 
 
 def test_stretches_end_at_changes_but_leave_no_stub():
-    stretches = cut_subsegments(
-        np.ones(500, bool), np.array([5, 200, 210, 490]), SegmenterSettings()
-    )
+    stretches = cut_subsegments(np.ones(500, bool), np.array([5, 200, 210, 490]), SHIPPED.segmenter)
     assert stretches.tolist() == [[0, 200], [200, 500]]
 
 
@@ -101,7 +104,7 @@ def test_a_change_is_found_once_and_a_flicker_not_at_all():
 
 def test_the_bundled_parts_can_be_read():
     (trained,) = BUNDLED.glob("accurate/*")
-    assert read_config(AccurateSettings, trained / "accurate.conf") != AccurateSettings()
+    assert SHIPPED.segmenter.hop == 900
     assert {read_backend(trained / band).mean.shape for band in ("wide", "narrow")} == {(192,)}
 
 
@@ -115,10 +118,10 @@ def test_an_unknown_embedder_is_refused_with_the_remedy(tiny_embedder, tmp_path,
 
 def test_a_backend_is_found_by_the_weights_and_brings_its_settings(tiny_model, tiny_embedder):
     folder, _ = tiny_model
-    settings = AccurateSettings(narrow=replace(AccurateSettings().narrow, bridge=77))
+    settings = replace(SHIPPED, diarization=replace(SHIPPED.diarization, bridge=77))
     write_config(folder / "accurate/tiny/accurate.conf", settings)
     model = load_accurate(load_model(folder), tiny_embedder("renamed.onnx"))
-    assert model.diarization(True).bridge == 77
+    assert model.settings.diarization.bridge == 77
 
 
 @pytest.mark.parametrize("samples", [1, 399, 8000, 400_000])

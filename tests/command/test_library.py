@@ -137,7 +137,9 @@ def test_link_agrees_with_the_command_and_embeds_each_speaker(diarize, two_voice
     found = binshift.link("calls", num_speakers=2, jobs=2)
     printed = diarize("calls", "--link", "--num-speakers", 2)[1]
     assert "".join(format_rttm(*item) for item in found.items()) == printed
-    one, two = (np.array([turns.embeddings[f"speaker{n}"] for n in (1, 2)]) for turns in found.values())
+    one, two = (
+        np.array([turns.embeddings[f"speaker{n}"] for n in (1, 2)]) for turns in found.values()
+    )
     assert (one @ two.T).argmax(axis=1).tolist() == [0, 1]
     alone = binshift.diarize("calls/one.wav", num_speakers=2, embeddings=True)
     assert np.allclose(alone.embeddings["speaker1"], one[0], atol=1e-3)
