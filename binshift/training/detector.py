@@ -1,4 +1,4 @@
-"""Trains a network that says yes or no at each step: the two detectors, and the change judge."""
+"""Trains a binary classifier of steps: the VAD, overlap and change detector, change classifier."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from binshift.core.arrays import Floats, Ints
 from binshift.neural import network, spectral
 from binshift.training.optimiser import Optimiser
 
-_STRETCH = 160  # steps; a batch is stretches from many recordings, end to end
-_STRETCHES = 12
+_CHUNK = 160  # steps; a batch is chunks from many recordings, end to end
+_CHUNKS = 12
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class DetectorTraining:
     learning_rate: float
     weight_decay: float
     channels: tuple[int, ...] = ()  # of two layers along frequency
-    colour: float = 0.0  # for the examples
+    colour: float = 0.0  # the deviation of a random channel response, in log energy
 
     def __post_init__(self) -> None:
         if len(self.channels) not in (0, 2):
@@ -41,11 +41,11 @@ def train_detector(
     settings: DetectorTraining,
     rng: np.random.Generator,
 ) -> Iterator[tuple[float, list[Floats]]]:
-    """Lowers the cross-entropy of each target. Gives the loss and the layers after each update.
+    """Minimises the binary cross-entropy. Yields the loss and the layers after each update.
 
     `examples` gives the batch of the chosen steps, of which there are `size`.
     """
-    inputs, targets, spectra = examples(np.arange(_STRETCH) % size)
+    inputs, targets, spectra = examples(np.arange(_CHUNK) % size)
     front, values = [], inputs.shape[1]
     if settings.channels and spectra is not None:
         front = spectral.random_layers(settings.channels, rng)
@@ -54,8 +54,8 @@ def train_detector(
     layers = [*front, *trunk]
     optimiser = Optimiser(layers, settings.updates, settings.learning_rate, settings.weight_decay)
     for _ in range(settings.updates):
-        starts = rng.integers(size, size=(_STRETCHES, 1))
-        inputs, targets, spectra = examples((starts + np.arange(_STRETCH)).ravel() % size)
+        starts = rng.integers(size, size=(_CHUNKS, 1))
+        inputs, targets, spectra = examples((starts + np.arange(_CHUNK)).ravel() % size)
         patterns = None
         if front and spectra is not None:
             patterns = spectral.forward(front, spectra, inputs)
