@@ -8,6 +8,7 @@ import numpy as np
 from binshift.accurate.network import Network
 from binshift.clustering.viterbi import viterbi
 from binshift.core.arrays import Floats, Ints
+from binshift.core.threads import map_threads
 from binshift.features.spectrum import STEP, WINDOW
 
 DEFAULT_SEGMENTER = "onnx-community/pyannote-segmentation-3.0/onnx/model.onnx"
@@ -66,12 +67,15 @@ def local_activity(network: Network, samples: Floats, num_frames: int, hop: int)
     last = max(0, num_frames - WINDOW_FRAMES)
     starts = np.linspace(0, last, -(-last // hop) + 1).astype(int)
     classes = np.empty((len(starts), WINDOW_FRAMES, len(MEMBERS)), np.float32)
-    for first in range(0, len(starts), _BATCH):
+
+    def fill(first: int) -> None:
         sounds = np.stack([_window(samples, start) for start in starts[first : first + _BATCH]])
         log_probabilities = network(sounds[:, None])
         if log_probabilities.shape[1:] != (_OUTPUTS, len(MEMBERS)):
             raise network.wrong(f"gives {log_probabilities.shape[1:]} for 10 s, not (589, 7)")
         classes[first : first + _BATCH] = np.exp(log_probabilities[:, _NEAREST_OUTPUT])
+
+    list(map_threads(fill, range(0, len(starts), _BATCH)))
     return Activity(starts, classes, num_frames)
 
 

@@ -1,12 +1,14 @@
 """A WeSpeaker or 3D-Speaker network as an embedder."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from binshift.accurate.fbank import THREE_D_SPEAKER, WESPEAKER, fbank
 from binshift.accurate.network import Network
-from binshift.core.arrays import Floats, Mask, Spans, unit
+from binshift.core.arrays import Floats, Ints, Mask, Spans, unit
+from binshift.core.threads import map_threads
 from binshift.embedding.embedder import spoken_frames
 from binshift.features.spectrum import STEP, WINDOW
 from binshift.recording import Recording
@@ -37,15 +39,20 @@ class NetworkEmbedder:
 
     def embed(self, recording: Recording, spans: Spans, speech: Mask | None = None) -> Floats:
         """A vector of unit length for each span, from the middle of its speech."""
-        assert recording.samples is not None
+        samples = recording.samples
+        assert samples is not None
         chosen = [self._frames(start, end, speech) for start, end in spans]
         sizes = np.array([len(frames) for frames in chosen])
-        vectors: dict[int, Floats] = {}
-        for size in np.unique(sizes):
+        batches = []
+        for size in np.unique(sizes)[::-1]:
             alike = np.flatnonzero(sizes == size)
-            for batch in np.array_split(alike, -(-len(alike) // max(1, _BATCH_FRAMES // size))):
-                features = np.stack([self._features(recording.samples, chosen[i]) for i in batch])
-                vectors.update(zip(batch, self._run(features), strict=True))
+            batches += np.array_split(alike, -(-len(alike) // max(1, _BATCH_FRAMES // size)))
+
+        def embed_batch(batch: Ints) -> Floats:
+            return self._run(np.stack([self._features(samples, chosen[i]) for i in batch]))
+
+        order = chain.from_iterable(batches)
+        vectors = dict(zip(order, chain(*map_threads(embed_batch, batches)), strict=True))
         return np.array([vectors[i] for i in range(len(spans))], np.float32)
 
     def signature(self) -> Floats:

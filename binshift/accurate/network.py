@@ -1,7 +1,5 @@
 """An ONNX network with one input, as a function of arrays."""
 
-import os
-
 from binshift.accurate.hub import MISSING_EXTRA, locate
 from binshift.core.arrays import Floats
 from binshift.errors import BinshiftError
@@ -20,8 +18,7 @@ class Network:
         self._remedy = f"give {option} {kind}"
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        threads = os.environ.get("OMP_NUM_THREADS", "")
-        options.intra_op_num_threads = int(threads) if threads.isdecimal() else 1
+        options.intra_op_num_threads = 1  # Batches run side by side instead, with equal results.
         options.log_severity_level = 4  # errors are raised as well, and we report those
         options.enable_mem_pattern = False  # it would hold a buffer for every input shape
         try:
