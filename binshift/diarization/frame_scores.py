@@ -9,14 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from binshift.core.arrays import Floats, Ints, Mask
-from binshift.core.jit import kernel, subroutine
+from binshift.core.jit import kernel
 from binshift.embedding.ubm import Ubm
 
 _BLOCK_FRAMES = 1024
 _KEPT = 4  # Gaussians a frame
-
-# An alignment's first four arrays, the labels, and the zeroth- and first-order statistics.
-_Statistics = tuple[Floats, Ints, Floats, Floats, Ints, Floats, Floats]
 
 
 @dataclass(frozen=True)
@@ -53,8 +50,9 @@ def held_out_scores(
     counts = np.zeros((components, speakers + 1), np.float32)  # the last is everyone's
     sums = np.zeros((components, speakers + 1, dim), np.float32)
     scores = np.zeros((frames, speakers), np.float32)
-    statistics = a.frames, a.gaussians, a.weights, a.means, labels, counts, sums
-    _held_out_scores(statistics, a.precisions, wanted, edges, np.float32(relevance), scores)
+    model, scratch = (a.means, a.precisions, np.float32(relevance)), np.empty((2, dim), np.float32)
+    data = a.frames, a.gaussians, a.weights, labels, wanted, edges
+    _held_out_scores(*data, *model, counts, sums, *scratch, scores)
     return scores
 
 
@@ -73,20 +71,33 @@ def _keep_best(posteriors: Floats, gaussians: Ints, weights: Floats) -> None:
 
 @kernel
 def _held_out_scores(
-    statistics: _Statistics,
-    precisions: Floats,
+    frames: Floats,
+    gaussians: Ints,
+    weights: Floats,
+    labels: Ints,
     wanted: Mask,
     edges: Ints,
+    means: Floats,
+    precisions: Floats,
     relevance: np.float32,
+    counts: Floats,
+    sums: Floats,
+    common: Floats,
+    residual: Floats,
     scores: Floats,
 ) -> None:
-    frames, gaussians, weights, means, _, counts, sums = statistics
     dim, speakers, one = means.shape[1], wanted.shape[1], np.float32(1)
-    common, residual = np.empty(dim, np.float32), np.empty(dim, np.float32)
-    _count(statistics, edges[0], edges[-1], one)
     for block in range(len(edges) - 1):
         start, end = edges[block], edges[block + 1]
-        _count(statistics, start, end, -one)
+        # Count all but this block: add the later ones at first, then trade it for the one before.
+        for t in range(edges[block - 1] if block else end, end if block else len(frames)):
+            for k in range(_KEPT):
+                c, weight = gaussians[t, k], -weights[t, k] if start <= t < end else weights[t, k]
+                if weight != 0 and labels[t] >= 0:
+                    for s in (labels[t], speakers):
+                        counts[c, s] += weight
+                        for j in range(dim):
+                            sums[c, s, j] += weight * (frames[t, j] - means[c, j])
         for t in range(start, end):
             for k in range(_KEPT):
                 c, weight = gaussians[t, k], weights[t, k]
@@ -104,18 +115,3 @@ def _held_out_scores(
                             shift = (sums[c, s, j] - count * common[j]) * shrink
                             gain += shift * (residual[j] + residual[j] - shift) * precisions[c, j]
                         scores[t, s] += weight * gain / 2
-        _count(statistics, start, end, one)
-
-
-@subroutine
-def _count(statistics: _Statistics, start: int, end: int, sign: np.float32) -> None:
-    """Put frames into the statistics, or take them out."""
-    frames, gaussians, weights, means, labels, counts, sums = statistics
-    for t in range(start, end):
-        for k in range(_KEPT):
-            c, weight = gaussians[t, k], sign * weights[t, k]
-            if weight != 0 and labels[t] >= 0:
-                for s in (labels[t], counts.shape[1] - 1):
-                    counts[c, s] += weight
-                    for j in range(frames.shape[1]):
-                        sums[c, s, j] += weight * (frames[t, j] - means[c, j])

@@ -103,7 +103,8 @@ def _transform(rows: Floats, matrix: Floats, out: Floats) -> None:
     """rows @ matrix. BLAS rounds differently with the number of rows, and so with the chunking."""
     whole = len(matrix) - len(matrix) % 4
     for t in range(len(rows)):
-        out[t] = 0
+        for j in range(out.shape[1]):
+            out[t, j] = 0
         for k in range(0, whole, 4):  # four at a time, for a quarter of the loads and stores
             a, b, c, d = rows[t, k], rows[t, k + 1], rows[t, k + 2], rows[t, k + 3]
             for j in range(out.shape[1]):

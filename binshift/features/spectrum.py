@@ -85,7 +85,8 @@ def _cut_frames(
     z: Floats,
 ) -> None:
     """Sample j of a lane's frame is steps[j % STEP + 1, lane + j // STEP]."""
-    offset[:] = 0
+    for lane in range(len(offset)):
+        offset[lane] = 0
     if remove_offset:
         for j in range(WINDOW):
             for lane in range(len(offset)):
@@ -98,7 +99,8 @@ def _cut_frames(
             before = steps[index(row), index(lane + shift)] - offset[lane]
             now = steps[index(row + 1), index(lane + shift)] - offset[lane]
             z[index(j * _LANES + lane)] = weight * (now - preemphasis * before)
-    z[WINDOW * _LANES :] = 0
+    for j in range(WINDOW * _LANES, len(z)):
+        z[index(j)] = 0
 
 
 @subroutine
