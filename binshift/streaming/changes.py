@@ -26,6 +26,7 @@ class LiveChanges:
         self, speech: Speech, recent: Sequence[Subsegment], backend: Backend, narrow: bool
     ) -> bool:
         """Sets the subsegments' `odds`, and tells whether there is a new change."""
+        recent = [one for one in recent if narrow in one.raw]
         if not recent or recent[-1] is self._newest:
             return False
         for one in recent:  # the open one has been made anew

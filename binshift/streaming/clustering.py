@@ -32,7 +32,7 @@ _HEARD = -1.0  # log-odds from which a change counts there
 class OnlineClusterer:
     def __init__(self, model: Model, count: SpeakerCount) -> None:
         self._model, self._count = model, count
-        self.summary = Summary(model.speaker_model)
+        self.summary = Summary()
         self.narrow = False
         self.rivals: list[int] = []  # the speakers in the last clustering
         self._numbered = 1  # speakers so far
@@ -71,7 +71,7 @@ class OnlineClusterer:
         self.narrow = is_telephone(sample) or any(
             is_telephone(own) and total_seconds(own) > _TELEPHONE_SECONDS for own in groups
         )
-        sample = [one for one in sample if self.narrow in one.raw]
+        sample = [one for one in sample if self.narrow in one.vectors]
         labels = self._cluster(sample, absent=len(self.summary.speakers) - len(rivals))
         speakers = self._match(sample, labels)
         for one, label in zip(sample, labels.tolist(), strict=True):
@@ -110,8 +110,7 @@ class OnlineClusterer:
         return speakers[np.argsort(-nearness)[:_RIVALS]].tolist()
 
     def _columns(self, sample: list[Subsegment]) -> Subsegments:
-        raw = np.array([one.raw[self.narrow] for one in sample])
-        vectors = self._model.speaker_model(self.narrow).backend.normalise(raw)
+        vectors = np.array([one.vectors[self.narrow] for one in sample])
         columns = np.array([(one.seconds, *one.traits) for one in sample]).T.copy()
         subsegments = Subsegments(vectors, *columns)
         subsegments.joined[~_adjacent(sample)] = 0

@@ -8,6 +8,7 @@ from binshift.change.speech import SHORTEST_SEGMENT, Speech
 from binshift.core.arrays import FRAME_RATE, Floats, Mask, Spans
 from binshift.diarization.segmentation import Odds, Segmentation, cut_subsegments
 from binshift.diarization.subsegments import describe_subsegments
+from binshift.embedding.equalisation import EqualisedEmbedder
 from binshift.features.bandwidth import is_narrow
 from binshift.model import Model
 from binshift.neural.network import sigmoid
@@ -16,6 +17,7 @@ from binshift.streaming.pace import Pace
 
 _LOOK_BACK, _LOOK_AHEAD = 160, 20  # frames of context for the detectors
 _SPEECH_KEPT = 30 * FRAME_RATE
+_NEUTRAL_FRAMES = 20 * FRAME_RATE  # the prior on the channel, which one voice would not show
 _LEAST_RECENT = 8  # subsegments, so that the change classifier's left side outlasts a silence
 
 
@@ -24,7 +26,8 @@ class Subsegment:
     number: int  # in the stream
     start: int
     end: int
-    raw: dict[bool, Floats]  # its embedding before the backend, by `narrow`
+    vectors: dict[bool, Floats]  # for clustering, by `narrow`
+    raw: dict[bool, Floats]  # before the backend: for the change classifier and for known people
     seconds: float
     traits: list[float]  # its other columns in `Subsegments`
     narrow: bool  # whether it sounds like a telephone
@@ -37,8 +40,10 @@ class Subsegment:
 class Subsegmenter:
     """The last subsegment stays open, and is cut and embedded anew, until something follows it."""
 
-    def __init__(self, model: Model, pace: Pace) -> None:
+    def __init__(self, model: Model, pace: Pace, raw_in_both: bool = False) -> None:
         self._model, self._hold = model, pace.hold
+        self._raw_in_both = raw_in_both  # known people are compared in either band
+        self._total, self._spoken = np.zeros(model.settings.mfcc.num_ceps), 0  # of all the speech
         self._shortest_open = min(pace.wait - _LOOK_AHEAD, SHORTEST_SEGMENT)
         self._mfcc = np.empty((0, model.settings.mfcc.num_ceps), np.float32)
         self._detected = np.empty((0, 4), np.float32)  # speech, overlap and `Odds`; never revised
@@ -49,7 +54,7 @@ class Subsegmenter:
         self._recent: list[Subsegment] = []
 
     def push(self, mfcc: Floats, narrow: bool, last: bool) -> list[Subsegment]:
-        """The recent subsegments. Closed ones are embedded in both bands, the open one in this."""
+        """The recent subsegments. Closed ones have vectors in both bands, the open one in this."""
         self._detect(mfcc, last)
         now, kept = self._first + len(self._mfcc), [one for one in self._recent if one.closed]
         old = sum(now - one.end > self._hold for one in kept[:-_LEAST_RECENT])
@@ -87,14 +92,18 @@ class Subsegmenter:
         if len(spoken := np.flatnonzero(found.speech[new])):
             frames, probabilities = done + spoken, sigmoid(found.odds.speaking[new][spoken])
             speech = Speech(self._first + frames, self._mfcc[frames], probabilities)
+            self._total += speech.mfcc.sum(axis=0, dtype=float)
+            self._spoken += len(speech)
             self.speech = (self.speech + speech)[-_SPEECH_KEPT:]
 
     def _describe(self, found: Segmentation, num_closed: int, narrow: bool) -> list[Subsegment]:
         spans, clean = found.subsegments, found.speech & ~found.overlap
-        raw = {
-            narrow: self._embed(spans, clean, narrow),
-            not narrow: self._embed(spans[:num_closed], clean, not narrow),
-        }
+        recording, vectors, raw = Recording(self._mfcc), {}, {}
+        for band, own in ((narrow, spans), (not narrow, spans[:num_closed])):
+            if len(own):
+                vectors[band] = self._vectors(own, clean, band)
+            if band == narrow or self._raw_in_both:
+                raw[band] = self._model.speaker_model(band).embedder.embed(recording, own, clean)
         # `joined` depends on where the subsegment before ended, so a span stands in for that one.
         before = [0, max(self._closed - self._first, 0)]
         with_before = replace(found, subsegments=np.vstack([before, spans]))
@@ -105,7 +114,8 @@ class Subsegmenter:
                 self._count + n,
                 self._first + start,
                 self._first + end,
-                {band: rows[n].copy() for band, rows in raw.items() if n < len(rows)},
+                _row(vectors, n),
+                _row(raw, n),
                 seconds[n],
                 traits[n],
                 is_narrow(self._mfcc[start:end], self._model.settings.mfcc),
@@ -114,5 +124,14 @@ class Subsegmenter:
             for n, (start, end) in enumerate(spans.tolist())
         ]
 
-    def _embed(self, spans: Spans, clean: Mask, narrow: bool) -> Floats:
-        return self._model.speaker_model(narrow).embedder.embed(Recording(self._mfcc), spans, clean)
+    def _vectors(self, spans: Spans, clean: Mask, narrow: bool) -> Floats:
+        """The channel is equalised by a MAP estimate of the mean of the speech so far."""
+        embedder = self._model.speaker_model(narrow).subsegment_embedder
+        assert isinstance(embedder, EqualisedEmbedder)  # the accurate model doesn't stream
+        total = self._total + _NEUTRAL_FRAMES * embedder.neutral
+        mean = total / (self._spoken + _NEUTRAL_FRAMES)
+        return embedder.embed(Recording(self._mfcc), spans, clean, mean)
+
+
+def _row(bands: dict[bool, Floats], n: int) -> dict[bool, Floats]:
+    return {band: rows[n].copy() for band, rows in bands.items() if n < len(rows)}

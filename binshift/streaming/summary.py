@@ -5,8 +5,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from binshift.core.arrays import Floats
-from binshift.embedding.speaker_model import SpeakerModels
+from binshift.core.arrays import Floats, unit
 from binshift.speakers.embeddings import BandEmbeddings
 from binshift.streaming.subsegmenter import Subsegment
 
@@ -19,8 +18,7 @@ _in_time = attrgetter("number")
 
 
 class Summary:
-    def __init__(self, speaker_models: SpeakerModels) -> None:
-        self._speaker_models = speaker_models
+    def __init__(self) -> None:
         self.speakers: dict[int, list[Subsegment]] = {}  # each in order of time
         self._centroids: dict[bool, dict[int, Floats]] = {False: {}, True: {}}
 
@@ -50,18 +48,18 @@ class Summary:
 
     def similarities(self, subsegments: Sequence[Subsegment], narrow: bool) -> Floats:
         """(subsegments, speakers): the cosine with each speaker's mean embedding."""
-        normalise, centroids = (
-            self._speaker_models(narrow).backend.normalise,
-            self._centroids[narrow],
-        )
+        centroids = self._centroids[narrow]
         for speaker in self.speakers.keys() - centroids.keys():
-            centroids[speaker] = normalise(_mean(self.speakers[speaker], narrow))
-        vectors = normalise(np.array([one.raw[narrow] for one in subsegments]))
+            own = self.speakers[speaker]
+            centroids[speaker] = unit(_mean(own, [one.vectors[narrow] for one in own]))
+        vectors = np.array([one.vectors[narrow] for one in subsegments])
         return vectors @ np.array([centroids[speaker] for speaker in self.speakers]).T
 
     def embeddings(self, speakers: Sequence[int]) -> BandEmbeddings:
         groups = [self.speakers[speaker] for speaker in speakers]
-        wide, narrow = ([_mean(own, band) for own in groups] for band in (False, True))
+        wide, narrow = (
+            [_mean(own, [one.raw[band] for one in own]) for own in groups] for band in (False, True)
+        )
         columns = wide, narrow, list(map(is_telephone, groups)), list(map(total_seconds, groups))
         return BandEmbeddings(*map(np.array, columns))
 
@@ -80,9 +78,9 @@ class Summary:
             centroids.pop(speaker, None)
 
 
-def _mean(subsegments: Sequence[Subsegment], narrow: bool) -> Floats:
+def _mean(subsegments: Sequence[Subsegment], rows: list[Floats]) -> Floats:
     seconds = np.array([one.seconds for one in subsegments], np.float32)
-    return seconds @ np.array([one.raw[narrow] for one in subsegments]) / seconds.sum()
+    return seconds @ np.array(rows) / seconds.sum()
 
 
 def total_seconds(subsegments: Sequence[Subsegment]) -> float:

@@ -28,7 +28,7 @@ class Tracker:
     ) -> None:
         self._model, self._pace, self._changes, self._clusterer = model, pace, changes, clusterer
         self._known = known
-        self._subsegmenter = Subsegmenter(model, pace)
+        self._subsegmenter = Subsegmenter(model, pace, raw_in_both=bool(known))
         self._waiting = np.empty((0, model.settings.mfcc.num_ceps), np.float32)
         self._now = 0
 

@@ -114,12 +114,11 @@ def test_no_more_labels_are_given_than_allowed(shared, option, most):
 
 def test_a_wavering_clusterer_cannot_exceed_the_count():
     rng, model = np.random.default_rng(0), load_model()
-    widths = {band: len(model.speaker_model(band).backend.mean) for band in (False, True)}
     clusterer, heard = OnlineClusterer(model, SpeakerCount(1, 9)), []
     clusterer._cluster = lambda sample, absent: renumber(rng.integers(9 - absent, size=len(sample)))
     for n in range(200):
-        raw = {band: rng.normal(size=width) for band, width in widths.items()}
-        heard.append(Subsegment(n, n, n + 1, raw, 1, [], False, True))
+        vectors = {False: rng.normal(size=16)}
+        heard.append(Subsegment(n, n, n + 1, vectors, {}, 1, [], False, True))
         clusterer.push(heard[-8:], 1000, urgent=True, last=False)
         assert all(0 <= one.speaker < 9 for one in heard)
     assert len(clusterer.summary.speakers) > 6
@@ -160,9 +159,9 @@ def test_the_state_does_not_grow_through_silence_or_one_speaker(pcm, level, monk
 
 
 def test_the_summary_forgets_the_longest_silent_and_trims_the_most_talkative():
-    kept = summary.Summary(load_model().speaker_model)
+    kept = summary.Summary()
     speakers = [0, *np.tile(np.arange(1, summary.MAX_SPEAKERS), 5).tolist(), 9999]
-    heard = [Subsegment(n, n, n + 1, {}, 1, [], False, True) for n in range(len(speakers))]
+    heard = [Subsegment(n, n, n + 1, {}, {}, 1, [], False, True) for n in range(len(speakers))]
     kept.file(heard, speakers)
     assert len(kept.speakers) == summary.MAX_SPEAKERS
     assert 0 not in kept.speakers and kept.speakers[9999] == heard[-1:]
