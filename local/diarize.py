@@ -70,7 +70,8 @@ def diarize_set(
                 count = lists.reco2num_spk.get(name) or len(references.get(name, Turns()).speakers)
                 runs[variants.COUNT_GIVEN][name] = variants.with_count(analysis, own, count)
                 delayed = variants.by_delay(samples, listen) if table is None else ()
-                for run, turns in (*variants.by_step(analysis, own), *delayed):
+                others = *variants.by_step(analysis, own), *variants.by_method(analysis, own)
+                for run, turns in (*others, *delayed):
                     runs[run][name] = turns
     write_table(out / f"segments.{args.job}", segments)
     for run, recordings in runs.items():

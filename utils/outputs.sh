@@ -10,13 +10,17 @@
 
 _claimed=()
 _background=()
+_held_by_caller=${BINSHIFT_CLAIMED:-}
 
 claim() {
   utils/claim.py claim -- "$@" || exit
   _claimed+=("$@")
+  BINSHIFT_CLAIMED=$(printf '%s\n' "$@" "${BINSHIFT_CLAIMED:-}")
+  export BINSHIFT_CLAIMED
 }
 
 release_claims() {
+  BINSHIFT_CLAIMED=$_held_by_caller
   ((${#_claimed[@]} == 0)) || utils/claim.py release -- "${_claimed[@]}" || exit
   _claimed=()
 }

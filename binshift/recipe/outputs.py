@@ -38,14 +38,14 @@ def check(paths: Iterable[Path]) -> None:
 def claim(paths: list[Path]) -> None:
     """After `check`, what appears under these paths is the recipe's, even if it is killed."""
     check(paths)
-    for path in paths:
+    for path in _not_held(paths):
         with _editing(_root(path)) as (ledger, now):
             ledger.release(path)
             ledger.claimed[ledger.key(path)] = now
 
 
 def release(paths: Iterable[Path]) -> None:
-    for path in paths:
+    for path in _not_held(paths):
         with _editing(_root(path)) as (ledger, _):
             ledger.release(path)
 
@@ -107,6 +107,12 @@ class _Ledger:
         if (since := self.claimed.pop(self.key(path), None)) is not None:
             new = (file for file in files_under(path) if file.lstat().st_ctime_ns >= since)
             self.written |= {self.key(file): _fingerprint(file) for file in new}
+
+
+def _not_held(paths: Iterable[Path]) -> list[Path]:
+    """A claim of the script that called this one outlasts it."""
+    held = {Path(line).absolute() for line in os.environ.get("BINSHIFT_CLAIMED", "").splitlines()}
+    return [path for path in paths if path.absolute() not in held]
 
 
 def _root(path: Path) -> Path:

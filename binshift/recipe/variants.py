@@ -39,9 +39,11 @@ def with_count(analysis: Analysis, model: Model, num_speakers: int) -> Turns:
 
 
 def by_step(analysis: Analysis, model: Model) -> Iterator[tuple[str, Turns]]:
-    """With the steps added one by one, and with each other clustering method."""
     for step, turns in enumerate(turns_by_step(analysis, model)):
         yield f"step_{step}", turns
+
+
+def by_method(analysis: Analysis, model: Model) -> Iterator[tuple[str, Turns]]:
     for method in list(METHODS)[1:]:
         yield f"method_{method}", turns_of(analysis, model.with_clustering(method))
 

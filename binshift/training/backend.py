@@ -27,7 +27,7 @@ class BackendSettings:
 class Backends:
     ivector: BackendSettings
     fused: BackendSettings
-    ivector_share: float = 0.5  # of the fused embedding's variance
+    ivector_share: float  # of the fused embedding's variance
 
     def __post_init__(self) -> None:
         if not 0 < self.ivector_share < 1:

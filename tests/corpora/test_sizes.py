@@ -33,3 +33,4 @@ def test_every_synthetic_size_overrides_an_option_of_conf(root, monkeypatch):
 
 def test_the_defaults_that_tests_use_are_those_of_conf(root):
     assert read_config(CorpusSettings, root / "conf/corpus.conf") == CorpusSettings()
+    assert read_config(RecordSettings, root / "conf/records.conf") == RecordSettings()

@@ -44,6 +44,16 @@ def test_a_file_of_the_users_stops_it(exp, name, cause, monkeypatch):
     assert (exp / "a/result").read_text() == "ours"
 
 
+def test_a_claim_outlasts_that_of_a_step_inside_it(root, exp):
+    start = '. utils/outputs.sh; claim "$0"'
+    lines = f"""{start}; bash -c '{start}' "$0"; sleep 0.02; echo late > "$0"; false"""
+    assert subprocess.run(["bash", "-c", lines, exp / "a"], cwd=root).returncode == 1
+    outputs.check([exp / "a"])
+    (exp / "a").write_text("edited")
+    with pytest.raises(BinshiftError, match="has changed"):
+        outputs.check([exp / "a"])
+
+
 def test_another_runs_files_are_not_ours_through_a_link(exp, tmp_path):
     (tmp_path / "other/.stages").mkdir(parents=True)
     step(tmp_path / "other/a")

@@ -13,7 +13,7 @@ _STEP = SAMPLE_RATE // FRAME_RATE
 
 @dataclass(frozen=True)
 class RecordSettings:
-    num_records: int = 100
+    num_records: int = 30
     record_seconds: float = 600.0
     mean_turn_seconds: float = 6.6
     turn_shape: float = 3.0  # of the gamma distribution of turn lengths
