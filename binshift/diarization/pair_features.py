@@ -11,13 +11,13 @@ from binshift.clustering.labels import sum_by_label
 from binshift.core.arrays import Floats, Ints
 from binshift.diarization.subsegments import Subsegments
 
+TRAINED_SECONDS = 60  # about the most that a speaker says in training
 _PARTNERS = 5  # each cluster is paired with this many, its nearest
 
 
 class Pairs(NamedTuple):
     smaller: Ints
     larger: Ints
-    seconds: Floats  # of the smaller
     cosines: Floats
     features: Floats  # (pairs, features)
 
@@ -34,7 +34,7 @@ def describe_pairs(subsegments: Subsegments, labels: Ints) -> Pairs:
     within = (1 - own).clip(0.02) / (1 - pooled)
     between = (own[a] + own[b] - 2 * products[a, b]).clip(0.01) / (1 - pooled)
     columns = [
-        *np.log([seconds[a].clip(0.3, 60), seconds[b].clip(0.3, 120), between]),
+        *np.log([seconds[a].clip(0.3, 30), seconds[b].clip(0.3, TRAINED_SECONDS), between]),
         *(x[n] for x in (1 / sizes, seconds / sizes, own, np.log(within), clarity) for n in (a, b)),
         np.log((seconds[a] + seconds[b]) / seconds.max()).clip(-2),
         *(np.log(min(count, 12)), count == 2, np.log(min(seconds.sum(), 400)), pooled),
@@ -46,7 +46,7 @@ def describe_pairs(subsegments: Subsegments, labels: Ints) -> Pairs:
     features = np.empty((len(columns), len(a)), np.float32)
     for row, column in zip(features, columns, strict=True):
         row[:] = column
-    return Pairs(a, b, seconds[a], cosines[a, b], features.T)
+    return Pairs(a, b, cosines[a, b], features.T)
 
 
 def _mean_products(vectors: Floats, weights: Floats, labels: Ints) -> tuple[Floats, float]:

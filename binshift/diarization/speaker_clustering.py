@@ -6,7 +6,7 @@ with that linkage while the odds are good.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol
 
 import numpy as np
@@ -17,7 +17,7 @@ from binshift.clustering.linkages import Candidates
 from binshift.clustering.overcluster import over_cluster
 from binshift.clustering.scores import CosineScore
 from binshift.core.arrays import Floats, Ints
-from binshift.diarization.pair_features import describe_pairs
+from binshift.diarization.pair_features import TRAINED_SECONDS, describe_pairs
 from binshift.diarization.recording_plda import RecordingPlda
 from binshift.diarization.repeats import first_copies
 from binshift.diarization.settings import DiarizationSettings
@@ -47,12 +47,19 @@ class CountLinkage:
     in_rounds: ClassVar[bool] = True
     subsegments: Subsegments
     model: CountModel
+    fringe: float
     size_weight: float = 0.0
 
     def candidates(self, labels: Ints, active: Ints) -> Candidates:
         pairs = describe_pairs(self.subsegments, labels)
-        scores = self.model(pairs.features) + self.size_weight * np.log(pairs.seconds)
-        return pairs.smaller, pairs.larger, scores
+        a, b, logs = (
+            pairs.smaller,
+            pairs.larger,
+            np.log(np.bincount(labels, self.subsegments.seconds)),
+        )
+        # Past the lengths that training has, more speech gives more chances of an odd cluster.
+        beyond = (logs[b] - np.log(TRAINED_SECONDS)).clip(0, 2)
+        return a, b, self.model(pairs.features) + self.fringe * beyond + self.size_weight * logs[a]
 
 
 def cluster_speakers(
@@ -63,7 +70,7 @@ def cluster_speakers(
         subsegments = subsegments.part(distinct)
     else:
         copies = np.arange(len(copies))
-    linkage = CountLinkage(subsegments, model)
+    linkage = CountLinkage(subsegments, model, settings.count.fringe)
     proposal = propose(subsegments, settings)
     labels = ahc(linkage, proposal, settings.count.threshold, most=count.maximum).cut()
     if (missing := count.minimum - labels.max() - 1) > 0:
@@ -72,7 +79,7 @@ def cluster_speakers(
         proposal = propose(subsegments, settings, count.minimum + _SPARE)
         missing = max(missing, count.minimum - proposal.max() - 1)
         proposal = _detach_outliers(subsegments, proposal, missing, settings)
-        linkage = CountLinkage(subsegments, model, settings.count.size_weight)
+        linkage = replace(linkage, size_weight=settings.count.size_weight)
         labels = ahc(linkage, proposal, fewest=count.minimum).cut()
     return labels[copies]
 

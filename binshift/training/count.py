@@ -70,7 +70,7 @@ def _pairs_met(example: CountExample, settings: DiarizationSettings) -> tuple[Fl
     """Features and answers on the way from the proposal to the truth, likest pair first."""
     labels, features, answers = propose(example.subsegments, settings), [], []
     while labels.max() > 0:
-        a, b, _, cosines, described = describe_pairs(example.subsegments, labels)
+        a, b, cosines, described = describe_pairs(example.subsegments, labels)
         who, noise = _owners(example, labels)
         likest = np.full(len(who), -np.inf)
         np.maximum.at(likest, np.append(a, b), np.tile(cosines, 2))
