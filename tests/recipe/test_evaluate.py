@@ -2,7 +2,6 @@
 
 import subprocess
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -47,4 +46,4 @@ def test_a_set_is_diarized_then_again_with_other_embeddings_and_scored(root, tmp
     first_end = max(turn.end for turn in turns if turn.speaker == turns[0].speaker)
     assert first_end == pytest.approx(20, abs=2.5)
     row = pd.read_csv(exp / "results/diarization_systems.tsv", sep="\t").iloc[0]
-    assert (row.system, row.against) == ("mine", "bundled") and np.isfinite(row.p)
+    assert (row.system, row.against) == ("mine", "bundled")

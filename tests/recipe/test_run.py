@@ -70,5 +70,5 @@ def test_training_repeats_exactly_with_other_jobs(run, folder):
 
 
 def test_nothing_it_wrote_is_taken_for_the_users(run, folder):
-    outputs.check([folder / "exp", *(folder / "data").glob("*/*s.scp")])
+    outputs.check([*(folder / "exp").glob("[!.]*"), *(folder / "data").glob("*/*s.scp")])
     assert load_model(folder / "exp/model").settings.synthetic

@@ -13,7 +13,7 @@ from binshift.formats.table import write_table
 from binshift.recipe.ablation import STEPS
 from binshift.recipe.report import diarization
 from binshift.recipe.report.change_claims import verdict
-from binshift.recipe.report.comparisons import paired_test
+from binshift.recipe.report.comparisons import other_systems, paired_test
 from binshift.recipe.report.runs import read_runs
 from binshift.recipe.report.section import Table
 from binshift.turns import Turn
@@ -73,12 +73,24 @@ def test_outside_systems_methods_and_delays_are_compared(exp):
         return pd.read_csv(exp / f"results/diarization_{name}.tsv", sep="\t")
 
     columns = ["system", "Δ", "verdict", "recordings without turns"]
-    assert table("systems").loc[0, columns].tolist() == ["theirs", 16.6667, "within chance", 1]
+    assert table("systems").loc[0, columns].tolist() == ["theirs", 16.6667, "too few recordings", 1]
     studio = table("methods").query("condition == 'studio'")
     assert dict(zip(studio.method, studio.DER, strict=True)) == {"default": 25, "ahc": 0}
     studio = table("steadiness").set_index("condition").loc["studio"]
     columns = ["mean DER", "same count (%)", "worst cost of the true count"]
     assert studio[columns].tolist() == [37.5, 50, 50]
+
+
+def test_a_system_that_is_worse_on_every_recording_is_called_worse(tmp_path):
+    names = [f"r{number}" for number in range(8)]
+    write_table(tmp_path / "conv_a/wav.scp", dict.fromkeys(names, "unused.wav"))
+    write_rttm(tmp_path / "conv_a/rttm", dict.fromkeys(names, TRUTH))
+    write_rttm(tmp_path / "diarization/default/conv_a/rttm", dict.fromkeys(names, TRUTH))
+    write_rttm(tmp_path / "diarization/theirs/all.rttm", dict.fromkeys(names, TRUTH[:1]))
+    _, table = other_systems(list(read_runs(tmp_path, tmp_path)))
+    row = table.rows.iloc[0]
+    assert (row["Δ"], row.low, row.high, row.verdict) == (50, 50, 50, "worse")
+    assert row.p == pytest.approx(2 / 2**8, abs=0.004)
 
 
 def test_only_what_the_uem_names_is_scored(tmp_path):

@@ -13,6 +13,7 @@ from binshift.recipe.variants import COUNT_GIVEN
 
 LEVEL = 0.05
 _RESAMPLES = 4000
+_FEWEST = 6  # recordings; with n of them, p is at least 2 / 2ⁿ
 _TEST = (
     "Δ is the difference in DER, with a 95% interval from a bootstrap over recordings; p is from a "
     "paired permutation test over recordings, and decides the verdict at 5%."
@@ -100,18 +101,16 @@ def _figures(run: Run, names: list[str]) -> Row:
 
 
 def _versus(run: Run, base: Run, names: list[str]) -> Row:
-    ours, theirs = ([side.scores[name].errors for name in names] for side in (run, base))
-    wrong = [np.array([e.missed + e.false_alarm + e.confusion for e in s]) for s in (ours, theirs)]
-    low, high, p = paired_test(wrong[0] - wrong[1], np.array([errors.scored for errors in ours]))
     change = run.total(names).errors.der - base.total(names).errors.der
-    verdict = "within chance" if p >= LEVEL else "worse" if change > 0 else "better"
-    return _figures(run, names) | {
-        "Δ": change,
-        "low": low,
-        "high": high,
-        "p": p,
-        "verdict": verdict,
-    }
+    low = high = p = np.nan
+    verdict = "too few recordings"
+    if len(names) >= _FEWEST:
+        ours, theirs = ([side.scores[name].errors for name in names] for side in (run, base))
+        wrong = [[e.missed + e.false_alarm + e.confusion for e in side] for side in (ours, theirs)]
+        low, high, p = paired_test(np.subtract(*wrong), np.array([e.scored for e in ours]))
+        verdict = "within chance" if p >= LEVEL else "worse" if change > 0 else "better"
+    tested = {"Δ": change, "low": low, "high": high, "p": p, "verdict": verdict}
+    return _figures(run, names) | tested
 
 
 def _table(heading: str, name: str, caption: str, rows: list[Row]) -> list[Block]:
