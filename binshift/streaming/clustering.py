@@ -22,11 +22,7 @@ _ALLOWANCE = 0.6  # subsegments that may be clustered for each frame
 _MOST_SAVED = 3 * (_SAMPLE + _OVERHEAD)
 _DECAY, _LEAST_VOTE = 0.8, 1e-3  # of the earlier clusterings' votes, at each new one
 _TELEPHONE_SECONDS = 2.0  # of a speaker, from which on the clustering is in their band
-
-# For one more cluster to stay: the changes it must explain, and its boundaries' recall of the
-# unexplained changes and precision. The second holds while fewer are found than will speak.
-_SPLIT, _EXPECTED_SPLIT = (4, 0.5, 0.6), (2, 0.5, 0.0)
-_HEARD = -1.0  # log-odds from which a change counts there
+_LEAST_CHANGES = 2  # that one more cluster must explain
 
 
 class OnlineClusterer:
@@ -80,23 +76,21 @@ class OnlineClusterer:
         self.summary.file(sample, [max(one.votes, key=one.votes.__getitem__) for one in sample])
 
     def _cluster(self, sample: list[Subsegment], absent: int) -> Ints:
-        """Alike voices stay one cluster for long, while the classifier hears them take turns. So
-        one more cluster is tried then. A given count is not forced: some may not have spoken."""
+        """A given count is not forced, as some may not have spoken yet. While fewer are found, one
+        more cluster stays if it explains most of the changes that were heard within clusters."""
         cluster, subsegments = self._model.clusterer, self._columns(sample)
         most = min((self._count.maximum or MAX_SPEAKERS + 1) - absent, len(sample))
         labels = cluster(subsegments, SpeakerCount(min(max(self._fewest - absent, 1), most), most))
         found = int(labels.max()) + 1
-        least, recall, precision = (
-            _EXPECTED_SPLIT if found + absent < self._count.minimum else _SPLIT
-        )
-        heard = np.array([one.odds is not None and one.odds > _HEARD for one in sample])
-        heard, before = (heard & _adjacent(sample))[1:], np.diff(labels) != 0
-        if found >= most or (unexplained := (heard & ~before).sum()) < least:
+        if found >= min(self._count.minimum - absent, most):
+            return labels
+        heard = (np.array([(one.odds or 0) > 0 for one in sample]) & _adjacent(sample))[1:]
+        if (unexplained := np.sum(np.diff(labels)[heard] == 0)) < _LEAST_CHANGES:
             return labels
         self._saved -= len(sample) + _OVERHEAD
         finer = cluster(subsegments, SpeakerCount(found + 1, found + 1))
-        added = (np.diff(finer) != 0).astype(int) - before
-        if added[heard].sum() < max(least, recall * unexplained, precision * added.sum()):
+        explained = unexplained - np.sum(np.diff(finer)[heard] == 0)
+        if explained < max(_LEAST_CHANGES, unexplained / 2):
             return labels
         self._fewest = found + absent + 1
         return finer
