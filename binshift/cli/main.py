@@ -28,6 +28,7 @@ COMMANDS = {
     "stream": "follow the speakers of live audio",
     "sweep": "tune the change threshold on labelled recordings",
     "score": "compare a diarization with a reference",
+    "compile": "spare the first run its compiling, as when building an image",
 }
 
 

@@ -81,8 +81,10 @@ class _QuickCache(FunctionCache):
             loaded = None
             with suppress(OSError):
                 self.flush()
-        if loaded is None:
+        # Processes that save two signatures at once can leave the index pointing at the other.
+        if loaded is None or tuple(loaded.signature.args) != tuple(signature):
             _announce_compiling()
+            return None
         return loaded
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
