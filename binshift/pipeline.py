@@ -36,6 +36,23 @@ _SHORTEST_SPEAKER = 20  # frames
 
 
 @dataclass(frozen=True)
+class _Clustered:
+    """The default clusterer's labels without a given count, kept so that it runs only once."""
+
+    model: Model
+    subsegments: Subsegments
+    labels: Ints
+
+    def answers(self, model: Model, subsegments: Subsegments, count: SpeakerCount) -> bool:
+        return (
+            (model.clustering, count) == ("default", SpeakerCount())
+            and model.settings is self.model.settings
+            and model.count_model is self.model.count_model
+            and subsegments is self.subsegments
+        )
+
+
+@dataclass(frozen=True)
 class Analysis:
     """The slow half of diarization. Tuning does it once, and the rest many times."""
 
@@ -43,6 +60,7 @@ class Analysis:
     segmentation: Segmentation
     narrow: bool
     subsegments: Subsegments
+    clustered: _Clustered | None = None
 
 
 def diarize_recording(
@@ -63,15 +81,16 @@ def analyse(recording: Recording, model: Model, count: SpeakerCount = SpeakerCou
     subsegments = describe_subsegments(
         segmentation, _embed(recording, segmentation, everything, model, narrow)
     )
-    if (
-        not narrow
-        and (calls := _narrow_speakers(recording, segmentation, subsegments, model)).any()
-    ):
+    if narrow or len(everything) < 2:
+        return Analysis(recording, segmentation, narrow, subsegments)
+    labels = model.with_clustering("default").clusterer(subsegments, SpeakerCount())
+    clustered = _Clustered(model, subsegments, labels)
+    if (calls := _narrow_speakers(recording, segmentation, labels, model)).any():
         # Each band gets dimensions of its own, so callers are compared by the narrow model.
         wide = _embed(recording, segmentation, ~calls, model, narrow=False)
         vectors = np.hstack([wide, _embed(recording, segmentation, calls, model, narrow=True)])
         subsegments = subsegments._replace(vectors=vectors)
-    return Analysis(recording, segmentation, narrow, subsegments)
+    return Analysis(recording, segmentation, narrow, subsegments, clustered)
 
 
 def label_subsegments(
@@ -80,6 +99,8 @@ def label_subsegments(
     """A speaker for each subsegment, numbered from 0."""
     if not len(analysis.subsegments.seconds):
         return np.zeros(0, np.int64)
+    if analysis.clustered and analysis.clustered.answers(model, analysis.subsegments, count):
+        return analysis.clustered.labels.copy()
     return model.clusterer(analysis.subsegments, count)
 
 
@@ -125,16 +146,13 @@ def _embed(
 
 
 def _narrow_speakers(
-    recording: Recording, segmentation: Segmentation, subsegments: Subsegments, model: Model
+    recording: Recording, segmentation: Segmentation, labels: Ints, model: Model
 ) -> Mask:
     """The subsegments of those who are on a telephone line in a wide-band recording.
 
     A subsegment may hold only vowels, so the band is measured on all that a speaker says.
     """
     spans, speech = segmentation.subsegments, segmentation.speech
-    if len(spans) < 2:
-        return np.zeros(len(spans), bool)
-    labels = model.with_clustering("default").clusterer(subsegments, SpeakerCount())
     frames = (frames_in(spans[labels == speaker]) for speaker in range(labels.max() + 1))
     return np.array([model.is_narrow(recording.mfcc, own[speech[own]]) for own in frames])[labels]
 

@@ -9,7 +9,6 @@ from binshift.clustering.labels import renumber
 from binshift.clustering.linkages import AverageLinkage, Linkage
 from binshift.clustering.scores import Score
 from binshift.core.arrays import Floats, Ints, Mask
-from binshift.core.jit import kernel
 
 
 class Merge(NamedTuple):
@@ -86,11 +85,9 @@ def _merge_down(linkage: Linkage, labels: Ints, threshold: float) -> list[Merge]
     return [merges[i] for i in np.argsort(-np.array(merge_heights), kind="stable")]
 
 
-@kernel
 def _unrivalled(a: Ints, b: Ints, count: int) -> Mask:
     """Of pairs listed best first, those of which neither cluster is in a better pair."""
-    first, seen = np.zeros(len(a), np.bool_), np.zeros(count, np.bool_)
-    for i in range(len(a)):
-        first[i] = not (seen[a[i]] or seen[b[i]])
-        seen[a[i]] = seen[b[i]] = True
-    return first
+    ranks, best = np.arange(len(a)), np.full(count, len(a))
+    np.minimum.at(best, a, ranks)
+    np.minimum.at(best, b, ranks)
+    return (best[a] == ranks) & (best[b] == ranks)

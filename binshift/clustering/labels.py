@@ -12,14 +12,10 @@ def renumber(labels: Ints) -> Ints:
     return np.argsort(np.argsort(first))[inverse]
 
 
-@kernel
 def sum_by_label(rows: Floats, labels: Ints) -> Floats:
     """Row c of the result is the sum of the rows labelled c."""
     sums = np.zeros((labels.max() + 1, rows.shape[1]), rows.dtype)
-    for i in range(len(rows)):
-        total, row = sums[labels[i]], rows[i]
-        for d in range(len(row)):
-            total[d] += row[d]
+    _add_rows(rows, labels, sums)
     return sums
 
 
@@ -27,3 +23,11 @@ def mean_by_label(rows: Floats, labels: Ints, weights: Floats | None = None) -> 
     """Row c of the result is the weighted mean of the rows labelled c, in their precision."""
     weighted = rows if weights is None else rows * weights[:, None].astype(rows.dtype)
     return sum_by_label(weighted, labels) / np.bincount(labels, weights)[:, None].astype(rows.dtype)
+
+
+@kernel
+def _add_rows(rows: Floats, labels: Ints, sums: Floats) -> None:
+    for i in range(len(rows)):
+        label = labels[i]
+        for d in range(rows.shape[1]):
+            sums[label, d] += rows[i, d]

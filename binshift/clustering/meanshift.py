@@ -127,22 +127,31 @@ def mean_shift(
     return renumber(starts.label(Density(vectors, score, bandwidth), merge_distance))
 
 
-@kernel
 def _window_means(
     points: Floats, data: Floats, scores: Floats, edges: Floats, weighted: bool, visits: Ints
 ) -> Floats:
     """One step. A negative score weighs nothing, and a point with an empty window stays."""
-    means = np.zeros_like(points)
-    for i in range(len(points)):
-        mean, row, total = means[i], scores[i], np.float32(0)
-        edge = max(edges[i], np.float32(0)) if weighted else edges[i]
-        for j in range(len(row)):
-            if row[j] >= edge:
-                weight = row[j] if weighted else np.float32(1)
-                total += weight
+    sums, totals = np.zeros_like(points), np.zeros(len(points), np.float32)
+    _sum_windows(data, scores, edges.clip(0) if weighted else edges, weighted, visits, sums, totals)
+    return np.divide(sums, totals[:, None], out=points.copy(), where=totals[:, None] > 0)
+
+
+@kernel
+def _sum_windows(
+    data: Floats,
+    scores: Floats,
+    edges: Floats,
+    weighted: bool,
+    visits: Ints,
+    sums: Floats,
+    totals: Floats,
+) -> None:
+    for i in range(len(scores)):
+        edge = edges[i]
+        for j in range(len(data)):
+            if scores[i, j] >= edge:
+                weight = scores[i, j] if weighted else np.float32(1)
+                totals[i] += weight
                 visits[j] += 1
-                for d in range(len(mean)):
-                    mean[d] += weight * data[j, d]
-        for d in range(len(mean)):
-            mean[d] = mean[d] / total if total > 0 else points[i, d]
-    return means
+                for d in range(data.shape[1]):
+                    sums[i, d] += weight * data[j, d]

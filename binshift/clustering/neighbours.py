@@ -29,20 +29,25 @@ def nearest(left: Floats, right: Floats, k: int) -> tuple[Ints, Floats]:
     return indices, scores
 
 
-@kernel
 def largest(scores: Floats, k: int) -> tuple[Ints, Floats]:
     """The columns and values of each row's k largest entries, best first; ties go to the first."""
     columns = np.zeros((len(scores), k), np.int64)
     values = np.full((len(scores), k), -np.inf, np.float32)
+    _insert_largest(scores, columns, values)
+    return columns, values
+
+
+@kernel
+def _insert_largest(scores: Floats, columns: Ints, values: Floats) -> None:
+    k = values.shape[1]
     for i in range(len(scores)):
-        row, worst = scores[i], values[i, k - 1]
-        for j in range(len(row)):
-            if row[j] > worst:
+        worst = values[i, k - 1]
+        for j in range(scores.shape[1]):
+            if scores[i, j] > worst:
                 place = k - 1
-                while place > 0 and values[i, place - 1] < row[j]:
+                while place > 0 and values[i, place - 1] < scores[i, j]:
                     columns[i, place] = columns[i, place - 1]
                     values[i, place] = values[i, place - 1]
                     place -= 1
-                columns[i, place], values[i, place] = j, row[j]
+                columns[i, place], values[i, place] = j, scores[i, j]
                 worst = values[i, k - 1]
-    return columns, values

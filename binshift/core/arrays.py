@@ -31,7 +31,8 @@ def frames_in(spans: Spans) -> Ints:
 
 def span_mask(spans: Spans, num_frames: int) -> Mask:
     mask = np.zeros(num_frames, bool)
-    mask[frames_in(spans.clip(0, num_frames))] = True
+    for start, end in spans.clip(0, num_frames).tolist():
+        mask[start:end] = True
     return mask
 
 

@@ -50,7 +50,8 @@ def held_out_scores(
     counts = np.zeros((components, speakers + 1), np.float32)  # the last is everyone's
     sums = np.zeros((components, speakers + 1, dim), np.float32)
     scores = np.zeros((frames, speakers), np.float32)
-    model, scratch = (a.means, a.precisions, np.float32(relevance)), np.empty((2, dim), np.float32)
+    model = a.means, a.precisions, np.float32(relevance)
+    scratch = np.empty(dim, np.float32), np.empty(dim, np.float32)
     data = a.frames, a.gaussians, a.weights, labels, wanted, edges
     _held_out_scores(*data, *model, counts, sums, *scratch, scores)
     return scores

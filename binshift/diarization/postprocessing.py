@@ -36,7 +36,7 @@ def bridge_pauses(labels: Ints, longest: int) -> Ints:
 
 def second_speakers(labels: Ints, overlap: Mask, reach: int) -> Ints:
     """In each overlap, the other speaker who talks nearest in time, if within `reach` frames."""
-    second = np.full(len(labels), NOBODY)
+    second = np.full_like(labels, NOBODY)
     found = np.array(list(_labelled_runs(labels)), int).reshape(-1, 3)
     for speaker in np.unique(labels[overlap & (labels != NOBODY)]):
         if len(others := found[found[:, 2] != speaker]):
@@ -68,7 +68,8 @@ def to_turns(*layers: Ints, names: Mapping[int, str] = {}) -> Turns:
 
 
 def _labelled_runs(labels: Ints) -> Iterator[tuple[int, int, int]]:
-    edges = np.flatnonzero(np.diff(labels, prepend=NOBODY, append=NOBODY)).tolist()
+    padded = np.pad(labels, 1, constant_values=NOBODY)
+    edges = np.flatnonzero(padded[1:] != padded[:-1]).tolist()
     return ((a, b, int(labels[a])) for a, b in pairwise(edges) if labels[a] != NOBODY)
 
 

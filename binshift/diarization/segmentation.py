@@ -18,7 +18,6 @@ from binshift.core.arrays import (
     Mask,
     Spans,
     close_gaps,
-    moving_mean,
     runs,
 )
 from binshift.core.threads import map_threads
@@ -72,8 +71,7 @@ class BinsegSegmenter:
         speech = self._speech(recording, voice.speech) if self.given is None else self.given
         overlap = speech.copy()
         if speech.any():
-            smoothed = sigmoid(moving_mean(log_odds(heard.overlap), _OVERLAP_REACH))
-            overlap &= smoothed > self.settings.overlap_threshold
+            overlap &= sigmoid(_smoothed(log_odds(heard.overlap))) > self.settings.overlap_threshold
         odds = Odds(log_odds(voice.speech), log_odds(heard.change))
         return Segmentation(
             speech, cut_subsegments(recording, speech, self.settings), overlap, odds
@@ -83,6 +81,11 @@ class BinsegSegmenter:
         lenient = replace(self.detector.settings, threshold=self.settings.speech_threshold)
         speech = decide(probabilities, lenient)
         return drop_unconfident(speech, probabilities, recording.mfcc, self.settings.sure)
+
+
+def _smoothed(values: Floats) -> Floats:
+    window = np.full(2 * _OVERLAP_REACH + 1, 1 / (2 * _OVERLAP_REACH + 1), np.float32)
+    return np.convolve(np.pad(values, _OVERLAP_REACH, "symmetric"), window, "valid")
 
 
 def cut_subsegments(recording: Recording, speech: Mask, settings: SubsegmentSettings) -> Spans:
