@@ -16,7 +16,9 @@ from binshift.scoring.assignment import best_pairs
 from binshift.streaming.subsegmenter import Subsegment
 from binshift.streaming.summary import MAX_SPEAKERS, Summary, is_telephone, total_seconds
 
-_SAMPLE, _RIVALS = 120, 6  # the subsegments and the speakers in one clustering
+_SAMPLE = 120  # subsegments in one clustering
+# Up to so many speakers are all in it, and of more only so many: a crowd's nearest are alike.
+_FEW, _RIVALS = 6, 3
 _OVERHEAD = 60  # a clustering's fixed cost, in subsegments
 _ALLOWANCE = 0.6  # subsegments that may be clustered for each frame
 _MOST_SAVED = 3 * (_SAMPLE + _OVERHEAD)
@@ -97,7 +99,7 @@ class OnlineClusterer:
 
     def _nearest(self, recent: list[Subsegment]) -> list[int]:
         speakers = np.array(list(self.summary.speakers))
-        if len(speakers) <= _RIVALS:
+        if len(speakers) <= _FEW:
             return speakers.tolist()
         nearness = self.summary.similarities(recent[-3:], self.narrow).max(axis=0)
         nearness += 2 * np.isin(speakers, [one.speaker for one in recent])
