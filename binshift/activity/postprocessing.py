@@ -1,6 +1,7 @@
-"""VAD post-processing: drops the regions of speech in which the VAD is never confident.
+"""Drops the regions of speech, and of overlap, in which their detector is never confident.
 
 A cough or a door may pass the threshold, but somewhere in a spoken phrase the VAD is certain.
+Likewise one voice and its reverberation may pass for two, but seldom with certainty.
 """
 
 import numpy as np
@@ -14,6 +15,7 @@ _PAUSE = 25  # frames; a word this near to a phrase is judged with it
 _LEAST = 1.5  # log-odds that are asked even where all the speech is hard to hear
 _FAINT = (10, 25)  # dB under the usual speech, over which the demand doubles
 _SUSTAINED = 3 * FRAME_RATE  # log-odds over 1, summed, that do as well: a distant voice goes on
+_OVERLAP_REACH = 12  # frames to each side
 
 
 def drop_unconfident(speech: Mask, probabilities: Floats, mfcc: Floats, sure: float) -> Mask:
@@ -31,6 +33,21 @@ def drop_unconfident(speech: Mask, probabilities: Floats, mfcc: Floats, sure: fl
     least = _LEAST * min(1, len(speech) / FRAME_RATE)  # it is never sure of a syllable alone
     demand = np.minimum(demand, max(least, _median(odds, weights) - 1))
     return speech & span_mask(regions[(odds >= demand) | (evidence > _SUSTAINED)], len(speech))
+
+
+def overlap_log_odds(probabilities: Floats) -> Floats:
+    """Averaged over about a syllable."""
+    window = np.full(2 * _OVERLAP_REACH + 1, 1 / (2 * _OVERLAP_REACH + 1), np.float32)
+    padded = np.pad(log_odds(probabilities), _OVERLAP_REACH, "symmetric")
+    return np.convolve(padded, window, "valid")
+
+
+def decide_overlap(probabilities: Floats, threshold: float, peak: float) -> Mask:
+    """Hysteresis: the regions over `threshold` that somewhere pass `peak`."""
+    smoothed = sigmoid(overlap_log_odds(probabilities))
+    regions = runs(smoothed > threshold)
+    confident = np.array([smoothed[a:b].max() > peak for a, b in regions], bool)
+    return span_mask(regions[confident], len(smoothed))
 
 
 def _peak(values: Floats) -> float:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from binshift.activity.detectors import OverlapChangeDetector, Vad, decide, detect
-from binshift.activity.postprocessing import drop_unconfident
+from binshift.activity.postprocessing import decide_overlap, drop_unconfident
 from binshift.change.binseg import detect_changes
 from binshift.change.features import binseg_features
 from binshift.change.statistics import STATISTICS
@@ -21,12 +21,11 @@ from binshift.core.arrays import (
     runs,
 )
 from binshift.core.threads import map_threads
-from binshift.neural.network import log_odds, sigmoid
+from binshift.neural.network import log_odds
 from binshift.recording import Recording
 
 _WINDOW = 60 * FRAME_RATE
 _BATCH = 16  # regions of speech, for one thread
-_OVERLAP_REACH = 12  # frames to each side, over which its log-odds are averaged
 
 
 class Odds(NamedTuple):
@@ -57,6 +56,7 @@ class SubsegmentSettings:
     speech_threshold: float = 0.4  # under the detector's own: a turn should keep its faint ends
     sure: float = 3.5  # the log-odds that a region of speech must reach somewhere
     overlap_threshold: float = 0.4
+    overlap_peak: float = 0.0  # the probability that a region of overlap must pass somewhere
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,9 @@ class BinsegSegmenter:
         speech = self._speech(recording, voice.speech) if self.given is None else self.given
         overlap = speech.copy()
         if speech.any():
-            overlap &= sigmoid(_smoothed(log_odds(heard.overlap))) > self.settings.overlap_threshold
+            overlap &= decide_overlap(
+                heard.overlap, self.settings.overlap_threshold, self.settings.overlap_peak
+            )
         odds = Odds(log_odds(voice.speech), log_odds(heard.change))
         return Segmentation(
             speech, cut_subsegments(recording, speech, self.settings), overlap, odds
@@ -81,11 +83,6 @@ class BinsegSegmenter:
         lenient = replace(self.detector.settings, threshold=self.settings.speech_threshold)
         speech = decide(probabilities, lenient)
         return drop_unconfident(speech, probabilities, recording.mfcc, self.settings.sure)
-
-
-def _smoothed(values: Floats) -> Floats:
-    window = np.full(2 * _OVERLAP_REACH + 1, 1 / (2 * _OVERLAP_REACH + 1), np.float32)
-    return np.convolve(np.pad(values, _OVERLAP_REACH, "symmetric"), window, "valid")
 
 
 def cut_subsegments(recording: Recording, speech: Mask, settings: SubsegmentSettings) -> Spans:
