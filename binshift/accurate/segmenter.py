@@ -10,10 +10,12 @@ import numpy as np
 
 from binshift.accurate.activity import local_activity
 from binshift.accurate.network import Network
-from binshift.activity.detectors import SpeechSettings, decide
-from binshift.core.arrays import FRAME_RATE, Ints, Mask, Spans, close_gaps, runs
+from binshift.activity.detectors import SpeechSettings, decide, detect
+from binshift.activity.postprocessing import overlap_log_odds
+from binshift.core.arrays import FRAME_RATE, Floats, Ints, Mask, Spans, close_gaps, runs
 from binshift.diarization.segmentation import Segmentation, split_frames
 from binshift.model import Model
+from binshift.neural.network import log_odds, sigmoid
 from binshift.pipeline import Analysis, analyse, find_turns, label_subsegments
 from binshift.recording import Recording
 
@@ -21,8 +23,8 @@ from binshift.recording import Recording
 @dataclass(frozen=True)
 class SegmenterSettings:
     hop: int = 900  # frames between the network's windows of 1000
-    detector_share: float = 0.3  # the default detector's vote on speech and overlap
-    speech: SpeechSettings = SpeechSettings(threshold=0.4)
+    detector_share: float = 0.4  # the default detectors' weight in the log-odds of speech, overlap
+    speech: SpeechSettings = SpeechSettings(threshold=0.3)
     overlap_threshold: float = 0.5
     change_cost: float = 10.0  # frames for which another local speaker must lead
     pause: int = 50  # a longer pause ends a stretch
@@ -44,15 +46,12 @@ class NetworkSegmenter:
         if not len(recording.mfcc):
             return self.default.segmenter.segment(recording)
         assert recording.samples is not None
-        settings, share = self.settings, self.settings.detector_share
+        settings = self.settings
         activity = local_activity(
             self.network, recording.samples, len(recording.mfcc), settings.hop
         )
-        counts = activity.counts()
-        votes = (1 - share) * np.stack([1 - counts[:, 0], counts[:, 2]], axis=1)
-        votes += share * np.column_stack(self.default.detector.activity(recording.mfcc))
-        speech = decide(votes[:, 0], settings.speech)
-        overlap = speech & (votes[:, 1] > settings.overlap_threshold)
+        voice, heard = detect(recording.mfcc, self.default.detector, self.default.overlap_detector)
+        speech, overlap = fuse_activity(activity.counts(), voice.speech, heard.overlap, settings)
         first_look = analyse(recording, self.default.given_speech(speech))
         changes = np.union1d(activity.changes(settings.change_cost), self._changes(first_look))
         stretches = cut_subsegments(speech, changes, settings)
@@ -66,6 +65,20 @@ class NetworkSegmenter:
         labels = label_subsegments(analysis, self.default)
         turns = find_turns(replace(analysis, segmentation=single), self.default, labels)
         return np.array([round(turn.start * FRAME_RATE) - 1 for turn in turns], int)
+
+
+def fuse_activity(
+    counts: Floats, speech: Floats, overlap: Floats, settings: SegmenterSettings
+) -> tuple[Mask, Mask]:
+    """Speech and overlap, from the network's `counts` and the default detectors' probabilities.
+
+    Log-odds are averaged, so a detector that is certain outweighs one that is in doubt.
+    """
+    network = log_odds(np.stack([1 - counts[:, 0], counts[:, 2]]))
+    default = np.stack([log_odds(speech), overlap_log_odds(overlap)])
+    fused = sigmoid(network + settings.detector_share * (default - network))
+    spoken = decide(fused[0], settings.speech)
+    return spoken, spoken & (fused[1] > settings.overlap_threshold)
 
 
 def cut_subsegments(speech: Mask, changes: Ints, settings: SegmenterSettings) -> Spans:

@@ -11,7 +11,7 @@ from binshift.accurate.activity import Activity
 from binshift.accurate.embedder import open_embedder
 from binshift.accurate.fusion import JoinedEmbedder, Remembering, joined_backend
 from binshift.accurate.load import accurate_settings, load_accurate
-from binshift.accurate.segmenter import cut_subsegments
+from binshift.accurate.segmenter import cut_subsegments, fuse_activity
 from binshift.api.diarization import diarize
 from binshift.cli.main import main
 from binshift.core.arrays import span_mask
@@ -92,6 +92,23 @@ def test_stretches_hold_every_frame_of_speech_once(seed):
 def test_stretches_end_at_changes_but_leave_no_stub():
     stretches = cut_subsegments(np.ones(500, bool), np.array([5, 200, 210, 490]), SHIPPED.segmenter)
     assert stretches.tolist() == [[0, 200], [200, 500]]
+
+
+@pytest.mark.parametrize(
+    ("counts", "vad", "two", "speakers"),
+    [
+        ((0.9, 0.1, 0), 0.999, 0.01, 1),  # a quiet speaker whom the network passes over
+        ((0.001, 0.999, 0), 0.1, 0.01, 1),  # a voice that the VAD doesn't know
+        ((0.999, 0.001, 0), 0.8, 0.01, 0),
+        ((0, 0.7, 0.3), 0.99, 0.95, 2),
+        ((0, 0.03, 0.97), 0.99, 0.05, 2),
+        ((0, 0.95, 0.05), 0.99, 0.8, 1),
+    ],
+)
+def test_the_more_certain_detector_decides(counts, vad, two, speakers):
+    frames = np.ones(100)
+    found = fuse_activity(np.outer(frames, counts), vad * frames, two * frames, SHIPPED.segmenter)
+    assert (np.sum(found, axis=0) == speakers).all()
 
 
 def test_a_change_is_found_once_and_a_flicker_not_at_all():
