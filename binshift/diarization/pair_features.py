@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binshift.clustering.labels import sum_by_label
+from binshift.clustering.labels import mean_by_label, sum_by_label
 from binshift.core.arrays import Floats, Ints
 from binshift.diarization.subsegments import Subsegments
 
@@ -42,6 +42,7 @@ def describe_pairs(subsegments: Subsegments, labels: Ints) -> Pairs:
         cosines[a, b].clip(-1, 1.3),
         *_against_other_pairs(cosines, a, b),
         *_turn_taking(subsegments, labels, a, b),
+        *_channel_distances(subsegments, labels, a, b),
     ]
     features = np.empty((len(columns), len(a)), np.float32)
     for row, column in zip(features, columns, strict=True):
@@ -82,6 +83,20 @@ def _against_other_pairs(cosines: Floats, a: Ints, b: Ints) -> list[Floats | flo
     totals = others.sum(axis=1)
     mean = (totals[a] + totals[b] - 2 * pair) / (2 * count - 4)
     return [pair - other for other in (*third, mean, others[:, 0].min())]
+
+
+def _channel_distances(subsegments: Subsegments, labels: Ints, a: Ints, b: Ints) -> list[Floats]:
+    """How far the long-term spectra differ: in level, in broad shape and in detail.
+
+    Where they differ much, some of the embeddings' distance is the microphones' and not the voices'.
+    """
+    spectra, weights = subsegments.spectra, subsegments.seconds
+    means, totals = mean_by_label(spectra, labels, weights), np.bincount(labels, weights)
+    within = (weights @ (spectra - means[labels]) ** 2 + 1) / (len(labels) - len(means) + 1)
+    ratios = (means[a] - means[b]) ** 2 / within
+    chance = 1 / totals[a] + 1 / totals[b]
+    parts = ratios[:, 0], ratios[:, 1:5].mean(axis=1), ratios[:, 5:].mean(axis=1)
+    return [np.log((part - chance).clip(0) + 0.2) for part in parts]
 
 
 def _turn_taking(subsegments: Subsegments, labels: Ints, a: Ints, b: Ints) -> list[Floats | float]:

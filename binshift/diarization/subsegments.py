@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binshift.core.arrays import FRAME_RATE, Floats, Ints, Mask
+from binshift.core.arrays import FRAME_RATE, Floats, Ints, Mask, Spans
 from binshift.diarization.segmentation import Segmentation
 
 MOST_SECONDS = 3.0  # a longer subsegment's vector is no more reliable
 _PARTING_PAUSE = 30  # frames; after this long the next speaker is anyone's guess
 _OVERLAP_WORTH = 0.1  # of a frame of one voice, in a subsegment's length
 _START = np.arange(-4, 4)  # the frames in which a change counts for a subsegment
+_CEPSTRA = 13  # from c0
 _CLARITY = (-2, 6)  # log-odds of speech
 
 
@@ -22,12 +23,13 @@ class Subsegments(NamedTuple):
     joined: Floats  # 1 where it follows the one before without a pause, 0 after a long one
     changing: Floats  # the log-odds of a speaker change where it starts
     clarity: Floats  # its mean log-odds of speech
+    spectra: Floats  # its mean of the first cepstra, which the channel moves more than the voice
 
     def part(self, chosen: Ints | Mask) -> "Subsegments":
         return Subsegments._make(column[chosen] for column in self)
 
 
-def describe_subsegments(segmentation: Segmentation, vectors: Floats) -> Subsegments:
+def describe_subsegments(mfcc: Floats, segmentation: Segmentation, vectors: Floats) -> Subsegments:
     speech, spans, odds = segmentation.speech, segmentation.subsegments, segmentation.odds
 
     def total(values: Floats | Mask) -> Floats:
@@ -40,4 +42,9 @@ def describe_subsegments(segmentation: Segmentation, vectors: Floats) -> Subsegm
     pauses = spans[:, 0] - np.append(0, spans[:, 1])[:-1]
     joined = np.interp(pauses, [0, _PARTING_PAUSE], [1, 0])
     seconds = np.minimum(spoken / FRAME_RATE, MOST_SECONDS)
-    return Subsegments(vectors, seconds, joined, changing, clarity)
+    return Subsegments(vectors, seconds, joined, changing, clarity, mean_spectra(mfcc, spans))
+
+
+def mean_spectra(mfcc: Floats, spans: Spans) -> Floats:
+    means = [mfcc[start:end, :_CEPSTRA].sum(axis=0) / (end - start) for start, end in spans]
+    return np.array(means, np.float32).reshape(-1, _CEPSTRA)

@@ -26,10 +26,10 @@ class CountRecipe:
 
 
 def write_examples(path: Path, examples: Iterable[tuple[str, CountExample]]) -> None:
-    """Each is three matrices: its vectors, its subsegments' other columns, and its truth."""
+    """Each is four matrices: its vectors, its spectra, the subsegments' other columns, its truth."""
     entries: dict[str, Floats] = {}
-    for name, ((vectors, *columns), truth) in examples:
-        parts = vectors, np.column_stack(columns), truth
+    for name, ((vectors, *columns, spectra), truth) in examples:
+        parts = vectors, spectra, np.column_stack(columns), truth
         entries |= {
             f"{name}.{number}": part.astype(np.float32) for number, part in enumerate(parts)
         }
@@ -39,5 +39,5 @@ def write_examples(path: Path, examples: Iterable[tuple[str, CountExample]]) -> 
 def read_examples(paths: Iterable[Path]) -> Iterator[tuple[str, CountExample]]:
     for path in paths:
         for name, entries in groupby(read_ark(path), lambda entry: entry[0].rpartition(".")[0]):
-            vectors, columns, truth = (matrix for _, matrix in entries)
-            yield name, CountExample(Subsegments(vectors, *columns.T.astype(float)), truth)
+            vectors, spectra, columns, truth = (matrix for _, matrix in entries)
+            yield name, CountExample(Subsegments._make([vectors, *columns.T.astype(float), spectra]), truth)

@@ -8,7 +8,7 @@ import numpy as np
 
 from binshift.clustering.labels import mean_by_label, sum_by_label
 from binshift.core.arrays import FRAME_RATE, Floats, Ints, unit
-from binshift.diarization.subsegments import MOST_SECONDS, Subsegments
+from binshift.diarization.subsegments import MOST_SECONDS, Subsegments, mean_spectra
 from binshift.model import Model
 from binshift.pipeline import Analysis
 from binshift.training.simulation.tones import strange_channel, with_tones
@@ -51,7 +51,8 @@ def bent_copies(
         vectors = embedder.embed(bent, spans, speech)
         if rng.random() < 0.5:  # what no equaliser undoes moves all the vectors one way
             vectors = unit(vectors + rng.uniform(0, 0.7) * unit(rng.normal(size=vectors.shape[1:])))
-        yield example._replace(subsegments=example.subsegments._replace(vectors=vectors))
+        heard = example.subsegments._replace(vectors=vectors, spectra=mean_spectra(mfcc, spans))
+        yield CountExample(heard, example.truth)
 
 
 def excerpt(example: CountExample, rng: np.random.Generator) -> CountExample:
@@ -88,6 +89,7 @@ def coarsened(example: CountExample) -> CountExample:
     groups = np.cumsum(starts) - 1
     coarse = subsegments.part(starts)._replace(
         vectors=unit(mean_by_label(subsegments.vectors, groups, subsegments.seconds)),
+        spectra=mean_by_label(subsegments.spectra, groups, subsegments.seconds),
         seconds=np.bincount(groups, subsegments.seconds).clip(max=MOST_SECONDS),
     )
     return CountExample(coarse, sum_by_label(truth, groups))
