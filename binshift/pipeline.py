@@ -78,7 +78,8 @@ def analyse(recording: Recording, model: Model, count: SpeakerCount = SpeakerCou
         )
     narrow = model.is_narrow(recording.mfcc, segmentation.speech)
     everything = np.ones(len(segmentation.subsegments), bool)
-    subsegments = describe_subsegments(recording.mfcc, segmentation, _embed(recording, segmentation, everything, model, narrow)
+    subsegments = describe_subsegments(
+        recording.mfcc, segmentation, _embed(recording, segmentation, everything, model, narrow)
     )
     if narrow or len(everything) < 2:
         return Analysis(recording, segmentation, narrow, subsegments)

@@ -88,7 +88,7 @@ def _against_other_pairs(cosines: Floats, a: Ints, b: Ints) -> list[Floats | flo
 def _channel_distances(subsegments: Subsegments, labels: Ints, a: Ints, b: Ints) -> list[Floats]:
     """How far the long-term spectra differ: in level, in broad shape and in detail.
 
-    Where they differ much, some of the embeddings' distance is the microphones' and not the voices'.
+    Where they differ much, some of the embeddings' distance is due to the microphones.
     """
     spectra, weights = subsegments.spectra, subsegments.seconds
     means, totals = mean_by_label(spectra, labels, weights), np.bincount(labels, weights)

@@ -46,5 +46,5 @@ def describe_subsegments(mfcc: Floats, segmentation: Segmentation, vectors: Floa
 
 
 def mean_spectra(mfcc: Floats, spans: Spans) -> Floats:
-    means = [mfcc[start:end, :_CEPSTRA].sum(axis=0) / (end - start) for start, end in spans]
+    means = [mfcc[start:end, :_CEPSTRA].sum(axis=0) / max(end - start, 1) for start, end in spans]
     return np.array(means, np.float32).reshape(-1, _CEPSTRA)

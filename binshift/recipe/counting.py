@@ -40,4 +40,9 @@ def read_examples(paths: Iterable[Path]) -> Iterator[tuple[str, CountExample]]:
     for path in paths:
         for name, entries in groupby(read_ark(path), lambda entry: entry[0].rpartition(".")[0]):
             vectors, spectra, columns, truth = (matrix for _, matrix in entries)
-            yield name, CountExample(Subsegments._make([vectors, *columns.T.astype(float), spectra]), truth)
+            yield (
+                name,
+                CountExample(
+                    Subsegments._make([vectors, *columns.T.astype(float), spectra]), truth
+                ),
+            )

@@ -108,7 +108,7 @@ class OnlineClusterer:
     def _columns(self, sample: list[Subsegment]) -> Subsegments:
         vectors = np.array([one.vectors[self.narrow] for one in sample])
         columns = np.array([(one.seconds, *one.traits) for one in sample]).T.copy()
-        subsegments = Subsegments(vectors, *columns)
+        subsegments = Subsegments._make([vectors, *columns[:4], columns[4:].T])
         subsegments.joined[~_adjacent(sample)] = 0
         return subsegments
 

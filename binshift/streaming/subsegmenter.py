@@ -107,7 +107,7 @@ class Subsegmenter:
         # `joined` depends on where the subsegment before ended, so a span stands in for that one.
         before = [0, max(self._closed - self._first, 0)]
         with_before = replace(found, subsegments=np.vstack([before, spans]))
-        columns = describe_subsegments(with_before, np.empty(0))[1:]
+        columns = describe_subsegments(self._mfcc, with_before, np.empty(0))[1:]
         seconds, traits = columns[0][1:].tolist(), np.column_stack(columns[1:])[1:].tolist()
         return [
             Subsegment(

@@ -27,7 +27,8 @@ def talk(truth, seed=0, room=0.4, noise=1.0):
     changing = rng.normal(np.where(changes, -0.5, -3), 0.7)
     vectors = unit(voices[truth] + room * voices[-1] + scatter).astype(np.float32)
     seconds = rng.uniform(0.8, 2, len(truth))
-    return Subsegments(vectors, seconds, joined * 1.0, changing, np.full(len(truth), 5.0))
+    spectra = rng.normal(size=(len(voices), 13))[truth] + rng.normal(size=(len(truth), 13))
+    return Subsegments(vectors, seconds, joined * 1.0, changing, np.full(len(truth), 5.0), spectra)
 
 
 def turns(shares, count, seed=0):
