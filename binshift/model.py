@@ -18,7 +18,7 @@ from binshift.diarization.settings import DiarizationSettings
 from binshift.diarization.speaker_clustering import Clusterer, CountModel, SpeakerCount
 from binshift.diarization.subsegments import Subsegments
 from binshift.embedding.embedder import FusedEmbedder
-from binshift.embedding.equalisation import EqualisedEmbedder
+from binshift.embedding.equalisation import EqualisedEmbedder, read_wccn
 from binshift.embedding.frames import Band, FrontEnd
 from binshift.embedding.speaker_model import SpeakerModel, SpeakerModels
 from binshift.embedding.storage import read_backend, read_extractors
@@ -117,7 +117,9 @@ def load_model(folder: str | Path | None = None) -> Model:
         )
         fused = FusedEmbedder(extractors, read_backend(parts / "ivector"))
         # The fused vector ends with the x-vector, at a length of √½.
-        equalised = EqualisedEmbedder(extractors, backend.mean[-extractors.network.dim :] * 2**0.5)
+        dim = extractors.network.dim
+        centre = backend.mean[-dim:] * 2**0.5
+        equalised = EqualisedEmbedder(extractors, centre, read_wccn(parts, dim))
         return SpeakerModel(fused, backend, equalised, extractors.front, extractors.ubm)
 
     segmenter = BinsegSegmenter(vad, overlap_detector, settings.subsegments)

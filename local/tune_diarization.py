@@ -3,9 +3,11 @@
 
 from binshift.api.models import open_model
 from binshift.formats.config import write_config
+from binshift.pipeline import analyse
 from binshift.recipe import script
-from binshift.recipe.conversations import tuning_examples
-from binshift.training.tuning import TuningSettings, tune
+from binshift.recipe.conversations import conversations
+from binshift.recipe.sets import tuning_sets
+from binshift.training.tuning import Example, TuningSettings, tune
 
 
 def main() -> None:
@@ -14,8 +16,17 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=1, help="take every Nth spliced conversation")
     args = parser.parse_args()
     model = open_model(args.model, embedder=args.embedder)
-    examples = tuning_examples(args.data, model, args.every)
-    write_config(args.out, tune(examples, model, script.settings("tuning", TuningSettings)))
+    steps = {args.data / "dev_conv": args.every} | dict.fromkeys(tuning_sets(args.data), 1)
+    sets = [
+        [
+            Example(analyse(talk.recording, talk.model), talk.reference, model)
+            for talk in conversations(folder, model, slice(0, None, step))
+        ]
+        for folder, step in steps.items()
+        if folder.is_dir()
+    ]
+    tuning = script.settings("tuning", TuningSettings)
+    write_config(args.out, tune(sets, model.settings.diarization, tuning))
 
 
 if __name__ == "__main__":

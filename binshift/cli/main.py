@@ -27,6 +27,7 @@ COMMANDS = {
     "cluster": "group short clips by speaker",
     "stream": "follow the speakers of live audio",
     "sweep": "tune the change threshold on labelled recordings",
+    "tune": "adapt a model to labelled recordings",
     "score": "compare a diarization with a reference",
     "compile": "spare the first run its compiling, as when building an image",
 }

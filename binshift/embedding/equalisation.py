@@ -7,13 +7,17 @@ off part of a lone speaker's identity, so these vectors don't compare across rec
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from binshift.core.arrays import Floats, Mask, Spans, unit
 from binshift.embedding.embedder import Extractors, spoken_frames
+from binshift.embedding.storage import read_entries
+from binshift.errors import BinshiftError
 from binshift.recording import Recording
 
+WCCN_FILE = "wccn.ark"
 _CEPSTRA = 10  # the higher ones hold the pitch
 _SAMPLED_FRAMES = 20_000
 
@@ -22,6 +26,7 @@ _SAMPLED_FRAMES = 20_000
 class EqualisedEmbedder:
     extractors: Extractors
     centre: Floats  # the training speakers' mean x-vector
+    wccn: Floats | None = None  # from `binshift tune`
 
     @cached_property
     def neutral(self) -> Floats:
@@ -45,9 +50,20 @@ class EqualisedEmbedder:
         channel = (self._basis @ ((mean - self.neutral) @ self._basis)).astype(np.float32)
         response = front.spectra(channel[None], np.zeros(1, int))
         spectra = (front.spectra(mfcc, own) - response for own in frames)
-        return unit(network.embed(spectra) - self.centre)
+        vectors = network.embed(spectra) - self.centre
+        return unit(vectors if self.wccn is None else vectors @ self.wccn)
 
     @cached_property
     def _basis(self) -> Floats:
         """Orthonormal columns: the band's first cepstra from c1, in terms of the stored ones."""
         return self.extractors.front.projection[:, 1 : 1 + _CEPSTRA]
+
+
+def read_wccn(folder: Path, dim: int) -> Floats | None:
+    """A band's matrix, if it has one."""
+    if not (path := folder / WCCN_FILE).exists():
+        return None
+    (matrix,) = read_entries(path, "wccn")
+    if matrix.shape != (dim, dim):
+        raise BinshiftError(f"{path}: was trained for another network")
+    return matrix

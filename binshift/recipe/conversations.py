@@ -7,17 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from binshift.core.arrays import FRAME_RATE, SAMPLE_RATE, Floats, Mask
+from binshift.errors import BinshiftError
 from binshift.features.mfcc import MfccSettings, mfcc
 from binshift.formats.archive import ScpTable
-from binshift.formats.datadir import DataDir, read_datadir, read_entry
+from binshift.formats.datadir import DataDir, open_entry, read_datadir, read_entry
 from binshift.formats.rttm import read_rttm
+from binshift.loading import load_recording
 from binshift.model import Model
-from binshift.pipeline import analyse
 from binshift.recipe import script
+from binshift.recipe.corpora.conversations import conversation_lists
+from binshift.recipe.corpora.lists import Lists
 from binshift.recipe.regions import given_speech, region_mask, scored_regions
-from binshift.recipe.sets import tuning_sets
 from binshift.recording import Recording
-from binshift.training.tuning import Example
 from binshift.turns import Turn, Turns
 
 
@@ -49,14 +50,21 @@ def labelled(folder: Path) -> Iterator[tuple[str, Floats, Turns]]:
         yield name, recording.mfcc, reference
 
 
-def tuning_examples(data: Path, model: Model, every: int = 1) -> list[Example]:
-    """The conversations to tune on: every so-manyth spliced one, and all that are given."""
-    return [
-        Example(analyse(talk.recording, talk.model), talk.reference)
-        for folder, step in [(data / "dev_conv", every), *((own, 1) for own in tuning_sets(data))]
-        if folder.is_dir()
-        for talk in conversations(folder, model, slice(0, None, step))
-    ]
+def labelled_lists(folder: Path) -> Lists:
+    """Of a data directory, or of a folder of audio with RTTM and perhaps UEM files."""
+    if not folder.is_dir():
+        raise BinshiftError(f"{folder}: not a folder")
+    if not (folder / "wav.scp").exists():
+        return conversation_lists(folder)
+    return Lists(read_datadir(folder), read_rttm(folder / "rttm"), scored_regions(folder))
+
+
+def read_labelled(lists: Lists, name: str, model: Model) -> tuple[Recording, Turns]:
+    """One recording from its audio, with the regions of its UEM joined end to end."""
+    recording = load_recording(open_entry(lists.datadir.wav[name]), model)
+    reference, regions = (lists.turns or {})[name], (lists.uem or {}).get(name, [(0, np.inf)])
+    kept = region_mask(regions, len(recording.mfcc))
+    return (recording, reference) if kept.all() else _cut(recording, reference, kept)
 
 
 def _read(

@@ -1,14 +1,18 @@
-"""Tunes diarization on labelled conversations, for any model."""
+"""Tunes diarization on labelled conversations, for any model: stage 9 and `binshift tune`."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import NamedTuple
 
+import numpy as np
+
+from binshift.core.arrays import Floats
 from binshift.diarization.settings import DiarizationSettings
 from binshift.model import Model
 from binshift.pipeline import Analysis, find_turns, label_subsegments
 from binshift.scoring.der import Errors, score_recording
-from binshift.training.search import coordinate_search
+from binshift.training.search import Settings, coordinate_search
 from binshift.turns import Turns
 
 COLLAR = 0.25
@@ -19,11 +23,7 @@ class TuningSettings:
     moves: tuple[str, ...]
     count_penalty: float  # points of DER that a wrong speaker count is worth
     least_gain: float  # a smaller gain is taken for chance
-
-
-class Example(NamedTuple):
-    analysis: Analysis
-    reference: Turns
+    caution: float  # standard errors over the recordings, which are taken off a gain
 
 
 class Outcome(NamedTuple):
@@ -34,23 +34,86 @@ class Outcome(NamedTuple):
 
 def outcome(pairs: Iterable[tuple[Turns, Turns]]) -> Outcome:
     """Of each recording's reference and found turns."""
-    errors, right = Errors(), []
-    for reference, turns in pairs:
-        errors += score_recording(reference, turns, COLLAR)
-        right.append(len(turns.speakers) == len(reference.speakers))
-    return Outcome(errors, sum(right), len(right))
+    return pooled(
+        [
+            Outcome(score_recording(true, found, COLLAR), _same_count(true, found), 1)
+            for true, found in pairs
+        ]
+    )
 
 
-def tune(examples: Sequence[Example], model: Model, tuning: TuningSettings) -> DiarizationSettings:
-    """With no examples, the settings stay as they are."""
+def pooled(outcomes: Sequence[Outcome]) -> Outcome:
+    errors = sum((one.errors for one in outcomes), Errors())
+    right = sum(one.right_count for one in outcomes)
+    return Outcome(errors, right, sum(one.recordings for one in outcomes))
 
-    def cost(settings: DiarizationSettings) -> float:
-        trial = model.with_diarization(settings)
-        errors, right, count = outcome(
-            (reference, find_turns(analysis, trial, label_subsegments(analysis, trial)))
-            for analysis, reference in examples
-        )
-        return errors.der + tuning.count_penalty * (1 - right / count)
 
-    start = model.settings.diarization
-    return coordinate_search(start, tuning.moves, cost, tuning.least_gain) if examples else start
+def _same_count(reference: Turns, found: Turns) -> int:
+    return int(len(reference.speakers) == len(found.speakers))
+
+
+class Example:
+    """A labelled recording, to try settings on. A step is repeated only if its inputs differ."""
+
+    def __init__(self, analysis: Analysis, reference: Turns, model: Model) -> None:
+        self.analysis, self._reference, self._model = analysis, reference, model
+        self._labels: dict[object, np.ndarray] = {}
+        self._outcomes: dict[object, Outcome] = {}
+
+    def outcome(self, settings: DiarizationSettings) -> Outcome:
+        model = self._model.with_diarization(settings)
+        clustering = settings.plda, settings.count, settings.baselines
+        if clustering not in self._labels:
+            self._labels[clustering] = label_subsegments(self.analysis, model)
+        labels = self._labels[clustering]
+        key = labels.tobytes(), replace(settings, count=self._model.settings.diarization.count)
+        if key not in self._outcomes:
+            turns = find_turns(self.analysis, model, labels)
+            self._outcomes[key] = outcome([(self._reference, turns)])
+        return self._outcomes[key]
+
+
+def tune(
+    sets: Sequence[Sequence[Example]], start: DiarizationSettings, tuning: TuningSettings
+) -> DiarizationSettings:
+    """Each set counts alike, whatever its size. With no examples, the settings stay as they are."""
+    filled = [examples for examples in sets if examples]
+
+    def costs(settings: DiarizationSettings) -> Floats:
+        by_set = ([example.outcome(settings) for example in examples] for examples in filled)
+        return np.concatenate([cost_shares(outcomes, tuning) for outcomes in by_set]) / len(filled)
+
+    return cautious_search(start, costs, tuning, print) if filled else start
+
+
+def cost_shares(outcomes: Sequence[Outcome], tuning: TuningSettings) -> Floats:
+    """Each recording's share of the set's DER, and of its penalty for wrong counts."""
+    scored = max(pooled(outcomes).errors.scored, 1.0)
+    seconds = np.array([e.missed + e.false_alarm + e.confusion for e, _, _ in outcomes])
+    wrong = np.array([1 - one.right_count for one in outcomes])
+    return 100 * seconds / scored + tuning.count_penalty * wrong / len(outcomes)
+
+
+def cautious_search(
+    start: Settings,
+    costs: Callable[[Settings], Floats],
+    tuning: TuningSettings,
+    log: Callable[[str], object] = lambda line: None,
+) -> Settings:
+    """Coordinate search on an upper confidence bound of the change in the recordings' `costs`.
+
+    For n paired differences d, that is Σd + caution · √n · sd(d). At a caution of 1, a gain in a
+    single recording counts for nothing.
+    """
+    costed, best = cache(costs), start
+
+    def bound(current: Settings, trial: Settings) -> float:
+        changes = costed(trial) - costed(current)
+        error = np.sqrt(len(changes)) * changes.std(ddof=min(1, len(changes) - 1))
+        return float(changes.sum() + tuning.caution * error)
+
+    for move in tuning.moves:
+        cost = partial(bound, best)
+        best = coordinate_search(best, [move], cost, tuning.least_gain, log=lambda line: None)
+        log(f"{move}: cost {costed(best).sum():.2f}")
+    return best

@@ -1,0 +1,132 @@
+"""Adapts a model to a user's labelled recordings, and cross-validates the result."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple
+
+from binshift.core.arrays import Floats, unit
+from binshift.diarization.segmentation import BinsegSegmenter, SubsegmentSettings
+from binshift.diarization.settings import DiarizationSettings
+from binshift.model import Model
+from binshift.pipeline import Analysis, analyse
+from binshift.recording import Recording
+from binshift.training.tuning import (
+    Example,
+    Outcome,
+    TuningSettings,
+    cautious_search,
+    cost_shares,
+    pooled,
+)
+from binshift.training.wccn import band_columns, fit_wccn, residuals
+from binshift.turns import Turns
+
+FEWEST_RECORDINGS = 3  # one to hold out, and two for a standard error
+FOLDS = 5
+
+# The settings that cost a new analysis come first, so that the folds share most of those.
+ADAPTING = TuningSettings(
+    moves=(
+        "diarization.bridge*1.6",
+        "subsegments.speech-threshold+0.18",
+        "subsegments.overlap-threshold+0.15",
+        "wccn+0.5",
+        "diarization.count.threshold+1",
+        "diarization.count.threshold+0.5",
+        "diarization.bridge*1.25",
+    ),
+    count_penalty=2.0,
+    least_gain=0.1,
+    caution=1.0,
+)
+
+
+@dataclass(frozen=True)
+class Adaptable:
+    subsegments: SubsegmentSettings
+    diarization: DiarizationSettings
+    wccn: float = 0.0  # its strength
+
+    def __post_init__(self) -> None:
+        thresholds = self.subsegments.speech_threshold, self.subsegments.overlap_threshold
+        if self.wccn < 0 or not all(0 <= threshold <= 1 for threshold in thresholds):
+            raise ValueError("expected thresholds from 0 to 1, and no negative WCCN")
+
+
+class Adaptation(NamedTuple):
+    start: Adaptable
+    chosen: Adaptable  # `start` again, unless `after` is better than `before`
+    wccn: dict[bool, Floats]  # by `narrow`; to apply after the model's own
+    before: Outcome
+    after: Outcome  # of each recording, with what was chosen without it
+
+
+def adapt(
+    labelled: Sequence[tuple[Recording, Turns]],
+    model: Model,
+    tuning: TuningSettings = ADAPTING,
+    progress: Callable[[float, float], object] = lambda done, total: None,
+) -> Adaptation:
+    start = Adaptable(model.settings.subsegments, model.settings.diarization)
+    trials, everyone = _Trials(labelled, model), range(len(labelled))
+    folds = range(min(FOLDS, len(labelled)))
+
+    def search(numbers: Sequence[int]) -> Adaptable:
+        return cautious_search(
+            start, lambda trial: cost_shares(trials.outcomes(numbers, trial), tuning), tuning
+        )
+
+    held_out = []
+    for fold in folds:
+        progress(fold, len(folds) + 1)
+        held_out += trials.outcomes(everyone[fold::FOLDS], search(_others(everyone, fold)))
+    progress(len(folds), len(folds) + 1)
+    before, after = pooled(trials.outcomes(everyone, start)), pooled(held_out)
+    chosen = search(everyone) if after.errors.der < before.errors.der - tuning.least_gain else start
+    return Adaptation(start, chosen, trials.wccn(None, chosen.wccn), before, after)
+
+
+def _others(numbers: range, fold: int | None) -> list[int]:
+    return [number for number in numbers if number % FOLDS != fold]
+
+
+class _Trials:
+    """Remembers each step. A recording is tried with the WCCN of the folds that it is not in."""
+
+    def __init__(self, labelled: Sequence[tuple[Recording, Turns]], model: Model) -> None:
+        self._labelled, self._model = labelled, model
+        self._analysis, self._example = cache(self._analyse), cache(self._prepare)
+        self._residuals, self.wccn = cache(self._find_residuals), cache(self._fit)
+
+    def outcomes(self, numbers: Sequence[int], trial: Adaptable) -> list[Outcome]:
+        examples = (self._example(number, trial.subsegments, trial.wccn) for number in numbers)
+        return [example.outcome(trial.diarization) for example in examples]
+
+    def _analyse(self, number: int, settings: SubsegmentSettings) -> Analysis:
+        model = self._model
+        segmenter = BinsegSegmenter(model.detector, model.overlap_detector, settings)
+        return analyse(self._labelled[number][0], replace(model, segmenter=segmenter))
+
+    def _prepare(self, number: int, settings: SubsegmentSettings, strength: float) -> Example:
+        analysis, matrices = self._analysis(number, settings), self.wccn(number % FOLDS, strength)
+        vectors = analysis.subsegments.vectors.copy()
+        for narrow, columns in band_columns(analysis, self._model).items():
+            if narrow in matrices:
+                vectors[:, columns] = unit(vectors[:, columns] @ matrices[narrow])
+        analysis = replace(analysis, subsegments=analysis.subsegments._replace(vectors=vectors))
+        return Example(analysis, self._labelled[number][1], self._model)
+
+    def _find_residuals(self, number: int) -> dict[bool, Floats]:
+        analysis = self._analysis(number, self._model.settings.subsegments)
+        bands, reference = band_columns(analysis, self._model), self._labelled[number][1]
+        return {narrow: residuals(analysis, reference, own) for narrow, own in bands.items()}
+
+    def _fit(self, fold: int | None, strength: float) -> dict[bool, Floats]:
+        numbers = _others(range(len(self._labelled)), fold) if strength else []
+        found, matrices = [self._residuals(number) for number in numbers], {}
+        for narrow in False, True:
+            parts = [bands[narrow] for bands in found if narrow in bands]
+            if (matrix := fit_wccn(parts, strength)) is not None:
+                matrices[narrow] = matrix
+        return matrices
