@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from binshift.core.arrays import Floats, unit
@@ -24,17 +24,16 @@ from binshift.turns import Turns
 
 FEWEST_RECORDINGS = 3  # one to hold out, and two for a standard error
 FOLDS = 5
+_KEPT = 8  # analyses of each recording in memory
 
-# The settings that cost a new analysis come first, so that the folds share most of those.
 ADAPTING = TuningSettings(
     moves=(
-        "diarization.bridge*1.6",
-        "subsegments.speech-threshold+0.18",
+        "diarization.bridge*1.5",  # first, or the VAD would be lowered to fill the pauses
+        "subsegments.speech-threshold+0.15",
         "subsegments.overlap-threshold+0.15",
-        "wccn+0.5",
-        "diarization.count.threshold+1",
+        "wccn+1",
         "diarization.count.threshold+0.5",
-        "diarization.bridge*1.25",
+        "diarization.bridge*1.2",
     ),
     count_penalty=2.0,
     least_gain=0.1,
@@ -74,7 +73,7 @@ def adapt(
 
     def search(numbers: Sequence[int]) -> Adaptable:
         return cautious_search(
-            start, lambda trial: cost_shares(trials.outcomes(numbers, trial), tuning), tuning
+            start, lambda trial: [cost_shares(trials.outcomes(numbers, trial), tuning)], tuning
         )
 
     held_out = []
@@ -96,12 +95,16 @@ class _Trials:
 
     def __init__(self, labelled: Sequence[tuple[Recording, Turns]], model: Model) -> None:
         self._labelled, self._model = labelled, model
-        self._analysis, self._example = cache(self._analyse), cache(self._prepare)
+        recent = lru_cache(_KEPT * len(labelled))
+        self._analysis, self._example = recent(self._analyse), recent(self._prepare)
+        self._outcome = cache(self._try)
         self._residuals, self.wccn = cache(self._find_residuals), cache(self._fit)
 
     def outcomes(self, numbers: Sequence[int], trial: Adaptable) -> list[Outcome]:
-        examples = (self._example(number, trial.subsegments, trial.wccn) for number in numbers)
-        return [example.outcome(trial.diarization) for example in examples]
+        return [self._outcome(number, trial) for number in numbers]
+
+    def _try(self, number: int, trial: Adaptable) -> Outcome:
+        return self._example(number, trial.subsegments, trial.wccn).outcome(trial.diarization)
 
     def _analyse(self, number: int, settings: SubsegmentSettings) -> Analysis:
         model = self._model

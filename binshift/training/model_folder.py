@@ -46,7 +46,7 @@ def write_model(
     wccn: Mapping[bool, Floats],
     overwrite: bool = False,
 ) -> None:
-    """`wccn`, by `narrow`, follows any that the model has. The folder appears whole or not at all."""
+    """`wccn`, by `narrow`, follows any that the model has. The folder appears only when whole."""
     place = folder.resolve()
     new, old = (place.with_name(f".{os.urandom(6).hex()}.{end}") for end in ("partial", "old"))
     try:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -36,6 +37,12 @@ def coordinate_search(
                     best = trial
             log(f"{move}: cost {costed(best):.2f}")
     return best
+
+
+def neighbours(start: Settings, move: str, reach: int) -> Iterator[Settings]:
+    """Up to `reach` steps of a move up from `start`, and then as many down."""
+    for direction in 1, -1:
+        yield from islice(_walk(start, move, direction), reach)
 
 
 def with_value(settings: Settings, name: str, value: object) -> Settings:

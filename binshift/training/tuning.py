@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +11,11 @@ from binshift.diarization.settings import DiarizationSettings
 from binshift.model import Model
 from binshift.pipeline import Analysis, find_turns, label_subsegments
 from binshift.scoring.der import Errors, score_recording
-from binshift.training.search import Settings, coordinate_search
+from binshift.training.search import Settings, neighbours
 from binshift.turns import Turns
 
 COLLAR = 0.25
+_REACH = 4  # steps each way, all tried: the error is flat in places, where a descent would stop
 
 
 @dataclass(frozen=True)
@@ -79,9 +79,9 @@ def tune(
     """Each set counts alike, whatever its size. With no examples, the settings stay as they are."""
     filled = [examples for examples in sets if examples]
 
-    def costs(settings: DiarizationSettings) -> Floats:
+    def costs(settings: DiarizationSettings) -> list[Floats]:
         by_set = ([example.outcome(settings) for example in examples] for examples in filled)
-        return np.concatenate([cost_shares(outcomes, tuning) for outcomes in by_set]) / len(filled)
+        return [cost_shares(outcomes, tuning) / len(filled) for outcomes in by_set]
 
     return cautious_search(start, costs, tuning, print) if filled else start
 
@@ -96,24 +96,23 @@ def cost_shares(outcomes: Sequence[Outcome], tuning: TuningSettings) -> Floats:
 
 def cautious_search(
     start: Settings,
-    costs: Callable[[Settings], Floats],
+    costs: Callable[[Settings], list[Floats]],
     tuning: TuningSettings,
     log: Callable[[str], object] = lambda line: None,
 ) -> Settings:
     """Coordinate search on an upper confidence bound of the change in the recordings' `costs`.
 
-    For n paired differences d, that is Σd + caution · √n · sd(d). At a caution of 1, a gain in a
-    single recording counts for nothing.
+    They are an array for each set. With n paired differences d in each, the bound is
+    Σd + caution · √(Σ n·var(d)). At a caution of 1, a gain in a single recording is no gain.
     """
-    costed, best = cache(costs), start
-
-    def bound(current: Settings, trial: Settings) -> float:
-        changes = costed(trial) - costed(current)
-        error = np.sqrt(len(changes)) * changes.std(ddof=min(1, len(changes) - 1))
-        return float(changes.sum() + tuning.caution * error)
-
+    best = start
     for move in tuning.moves:
-        cost = partial(bound, best)
-        best = coordinate_search(best, [move], cost, tuning.least_gain, log=lambda line: None)
-        log(f"{move}: cost {costed(best).sum():.2f}")
+        current, least = costs(best), 0.0
+        for trial in neighbours(best, move, _REACH):
+            changes = [new - old for new, old in zip(costs(trial), current, strict=True)]
+            variance = sum(len(d) * d.var(ddof=1) if len(d) > 1 else d @ d for d in changes)
+            bound = sum(map(np.sum, changes)) + tuning.caution * np.sqrt(variance)
+            if bound < least - tuning.least_gain:
+                best, least = trial, bound
+        log(f"{move}: cost {sum(map(np.sum, costs(best))):.2f}")
     return best

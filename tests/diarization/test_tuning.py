@@ -19,7 +19,7 @@ class Point:
 
 def test_a_gain_must_be_shared_by_several_recordings():
     def search(weights):
-        return cautious_search(Point(), lambda p: abs(p.x - 3) * np.array(weights), TUNING).x
+        return cautious_search(Point(), lambda p: [abs(p.x - 3) * np.array(weights)], TUNING).x
 
     assert search([50, 0, 0, 0]) == 0
     assert search([1, 2, 1, 0]) == 3
