@@ -1,11 +1,13 @@
 import shutil
-from dataclasses import replace
 
 import numpy as np
 import pytest
+import soundfile
 
 from binshift.cli.main import main
+from binshift.core.arrays import SAMPLE_RATE
 from binshift.errors import BinshiftError
+from binshift.formats.audio import read_audio
 from binshift.formats.rttm import read_rttm, write_rttm
 from binshift.loading import load_recording
 from binshift.model import BUNDLED, FORMAT_VERSION, load_model
@@ -14,23 +16,20 @@ from binshift.recipe.conversations import labelled_lists, read_labelled
 from binshift.training.adaptation import Adaptable, _Trials
 from binshift.training.model_folder import check_destination, write_model
 from binshift.training.tuning import outcome
-from binshift.turns import Turn
 
 NAMES = ("studio01", "studio02", "studio03", "studio04")
 
 
 @pytest.fixture
 def labelled(shared, tmp_path):
-    """The first minute of four conversations, in which a turn lasts until the speaker changes."""
+    """The start of four conversations, with pauses of 1.2 s that the references bridge."""
     source, folder = shared / "corpus/conversations/dev", tmp_path / "labelled"
     for name in NAMES:
-        turns = []
-        for turn in read_rttm(source / f"{name}.rttm")[name]:
-            same = turns and turns[-1].speaker == turn.speaker
-            turns.append(Turn(turns.pop().start, turn.end, turn.speaker) if same else turn)
-        write_rttm(folder / f"{name}.rttm", {name: turns})
-        shutil.copy(source / f"{name}.opus", folder)
-    (folder / "all.uem").write_text("".join(f"{name} 1 0 60\n" for name in NAMES))
+        write_rttm(folder / f"{name}.rttm", read_rttm(source / f"{name}.rttm"))
+        samples = read_audio(source / f"{name}.opus")[: 25 * SAMPLE_RATE]
+        samples = samples * (np.arange(len(samples)) / SAMPLE_RATE % 5 > 1.2)
+        soundfile.write(folder / f"{name}.wav", samples, SAMPLE_RATE)
+    (folder / "all.uem").write_text("".join(f"{name} 1 0 20\n" for name in NAMES))
     return folder
 
 
@@ -40,23 +39,19 @@ def save(folder, model=None, wccn=None, overwrite=False):
 
 
 def test_it_learns_that_the_references_bridge_pauses(labelled, tmp_path, capsys):
-    shipped = load_model()
-    strict = replace(shipped.settings.diarization, bridge=20)
-    save(tmp_path / "start", shipped.with_diarization(strict))
-    own = tmp_path / "own"
-    assert main(["tune", str(labelled), "-o", str(own), "--model", str(tmp_path / "start")]) == 0
+    assert main(["tune", str(labelled), "-o", str(own := tmp_path / "own")]) == 0
     before, after = (float(row.split()[1]) for row in capsys.readouterr().out.splitlines()[1:3])
     assert after < before
-    assert load_model(own).settings.diarization.bridge > 20
+    assert load_model(own).settings.diarization.bridge >= 120
 
 
 def test_a_model_that_is_right_keeps_its_settings(labelled, tmp_path, capsys):
     """From a data directory, whose references are the model's own turns."""
     model, data = load_model(), tmp_path / "data"
-    files = {name: labelled / f"{name}.opus" for name in NAMES[:3]}
+    files = {name: labelled / f"{name}.wav" for name in NAMES[:3]}
     turns = {name: diarize_recording(load_recording(f, model), model) for name, f in files.items()}
     write_rttm(data / "rttm", turns)
-    (data / "wav.scp").write_text("".join(f"{n} {labelled / n}.opus\n" for n in NAMES))
+    (data / "wav.scp").write_text("".join(f"{n} {labelled / n}.wav\n" for n in NAMES))
     assert main(["tune", str(data), "-o", str(tmp_path / "own")]) == 0
     printed = capsys.readouterr()
     assert "keeps its settings" in printed.out and NAMES[3] in printed.err
@@ -66,7 +61,7 @@ def test_a_model_that_is_right_keeps_its_settings(labelled, tmp_path, capsys):
 
 def test_the_written_model_is_the_one_that_was_tried(labelled, tmp_path):
     model, lists = load_model(), labelled_lists(labelled)
-    talks = [read_labelled(lists._replace(uem=None), name, model) for name in NAMES]
+    talks = [read_labelled(lists, name, model) for name in NAMES] * 5
     trials = _Trials(talks, model)
     save(tmp_path / "own", wccn=trials.wccn(0, 2.0))
     own, (recording, reference) = load_model(tmp_path / "own"), talks[0]
@@ -83,7 +78,7 @@ def test_the_written_model_is_the_one_that_was_tried(labelled, tmp_path):
 
 def test_only_the_uem_is_used(labelled):
     recording, reference = read_labelled(labelled_lists(labelled), NAMES[0], load_model())
-    assert len(recording.mfcc) == 6000 and max(turn.end for turn in reference) <= 60
+    assert len(recording.mfcc) == 2000 and max(turn.end for turn in reference) <= 20
 
 
 def test_too_few_recordings_are_refused(labelled, tmp_path, capsys):
