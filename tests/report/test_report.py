@@ -90,7 +90,7 @@ def test_a_system_that_is_worse_on_every_recording_is_called_worse(tmp_path):
     _, table = other_systems(list(read_runs(tmp_path, tmp_path)))
     row = table.rows.iloc[0]
     assert (row["Δ"], row.low, row.high, row.verdict) == (50, 50, 50, "worse")
-    assert row.p == pytest.approx(2 / 2**8, abs=0.004)
+    assert row.p == pytest.approx(2 / 2**8, abs=0.006)  # four standard errors of the resampling
 
 
 def test_only_what_the_uem_names_is_scored(tmp_path):

@@ -107,7 +107,8 @@ def _versus(run: Run, base: Run, names: list[str]) -> Row:
     if len(names) >= _FEWEST:
         ours, theirs = ([side.scores[name].errors for name in names] for side in (run, base))
         wrong = [[e.missed + e.false_alarm + e.confusion for e in side] for side in (ours, theirs)]
-        low, high, p = paired_test(np.subtract(*wrong), np.array([e.scored for e in ours]))
+        extra = np.subtract(wrong[0], wrong[1])
+        low, high, p = paired_test(extra, np.array([e.scored for e in ours]))
         verdict = "within chance" if p >= LEVEL else "worse" if change > 0 else "better"
     tested = {"Δ": change, "low": low, "high": high, "p": p, "verdict": verdict}
     return _figures(run, names) | tested
