@@ -154,5 +154,4 @@ def _read_settings(folder: Path) -> ModelSettings:
     if version.text not in map(str, range(1, FORMAT_VERSION + 1)):
         raise BinshiftError(f"{path}: is in format {version.text}, which needs a newer binshift")
     merged = shipped | (upgrade.settings(options) if int(version.text) < 4 else options)
-    # Until format 4 is settled, names that an earlier format has and today's lacks are passed over.
-    return build_config(ModelSettings, merged, str(path), strict=False)
+    return build_config(ModelSettings, merged, str(path))

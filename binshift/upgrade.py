@@ -7,7 +7,13 @@ from binshift.activity.detectors import OverlapChangeDetector, Vad
 from binshift.formats.config import Option
 
 # A setting's name in formats 1 to 3, and today's; None if it is gone. The first match counts.
+_OLD_POOL = (
+    r"pool\.\w+\.(first-threshold|threshold|discount|drift|spread|trust|neighbour-threshold|reach"
+    r"|contact|alike)"
+)
 _MODEL_NAMES = {
+    _OLD_POOL: None,
+    r"stream\.(threshold|same-speaker)": None,
     r"pieces\.(.*)": r"subsegments.\1",
     r"(wide|narrow)\.frames\.(.*)": r"\1.\2",
     r"narrow\.diarization\..*": None,  # one set serves both bands
@@ -15,6 +21,7 @@ _MODEL_NAMES = {
     r"wide\.(diarization\..*)": r"\1",
 }
 _ACCURATE_NAMES = {
+    _OLD_POOL: None,
     r"stretches\.(.*)": r"segmenter.\1",
     r"narrow\..*": None,
     r"wide\.(bridge|overlap-reach)": r"diarization.\1",

@@ -5,29 +5,31 @@ Every fifth spliced conversation is left out to tune on, beside the sets that ar
 Each set counts alike, so that a few real recordings outweigh many spliced ones.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
 from binshift.core.seeding import generator
 from binshift.diarization.settings import DiarizationSettings
+from binshift.diarization.speaker_clustering import Clusterer
 from binshift.formats.config import write_config
 from binshift.model import COUNT_FILE, Model, load_model
 from binshift.neural.classifier import write_classifier
 from binshift.recipe import script
 from binshift.recipe.counting import CountRecipe, read_examples
 from binshift.recipe.sets import role
-from binshift.training.count import clustering_errors, train_count_model
+from binshift.training.count import clustering_errors, given_count_errors, train_count_model
 from binshift.training.count_examples import CountExample, coarsened, excerpt
 from binshift.training.search import coordinate_search
-from binshift.training.tuning import TuningSettings
 
-_TUNED_ON = 240  # examples of each set, about
+_EXCERPTS = 120  # at most so many are added to each set that is tuned on
 _FOR_BASELINES = 3  # they are slower, and take one in so many
 
 Sets = dict[str, list[CountExample]]
+Measure = Callable[[Sequence[CountExample], Clusterer], tuple[float, float]]
 
 
 def split(folder: Path, recipe: CountRecipe) -> tuple[list[CountExample], Sets]:
@@ -41,21 +43,19 @@ def split(folder: Path, recipe: CountRecipe) -> tuple[list[CountExample], Sets]:
         for part in example, *(excerpt(example, rng) for _ in range(recipe.training.excerpts)):
             learnt.append(coarsened(part) if rng.random() < recipe.training.coarse else part)
     for group, examples in left_out.items():
-        rng, copies = generator("tuning", group), _TUNED_ON // len(examples)
-        parts = [excerpt(example, rng) for example in examples for _ in range(copies // 2)]
-        left_out[group] = (examples * -(-copies // 2) or examples)[:_TUNED_ON] + parts
+        rng = generator("tuning", group)
+        drawn = rng.integers(len(examples), size=min(_EXCERPTS, 8 * len(examples)))
+        left_out[group] += [excerpt(examples[number], rng) for number in drawn]
     return learnt, left_out
 
 
-def cost(model: Model, sets: Sets, given: bool = False) -> Callable[[DiarizationSettings], float]:
-    penalty = script.settings("tuning", TuningSettings).count_penalty
-
+def cost(
+    model: Model, sets: Sets, measure: Measure, penalty: float
+) -> Callable[[DiarizationSettings], float]:
     def of(settings: DiarizationSettings) -> float:
         clusterer = model.with_diarization(settings).clusterer
-        errors = {name: clustering_errors(own, clusterer, given) for name, own in sets.items()}
-        print(
-            *(f"{name}: {c:.2f}% confused, {w:.0f}% miscounted;" for name, (c, w) in errors.items())
-        )
+        errors = {name: measure(examples, clusterer) for name, examples in sets.items()}
+        print(*(f"{name}: {c:.2f}% confused, {w:.0f}% wrong;" for name, (c, w) in errors.items()))
         return fmean(confused + penalty * wrong / 100 for confused, wrong in errors.values())
 
     return of
@@ -68,12 +68,16 @@ def main() -> None:
     settings = model.settings.diarization
     trained = train_count_model(learnt, settings, recipe.training, generator("count model"))
     model, sets = replace(model, count_model=trained), sets or {"learnt": learnt}
-    settings = coordinate_search(settings, recipe.moves, cost(model, sets))
-    settings = coordinate_search(settings, recipe.moves_given_count, cost(model, sets, True))
     few = {name: examples[::_FOR_BASELINES] for name, examples in sets.items()}
+    searches = [
+        (recipe.moves, cost(model, sets, clustering_errors, recipe.count_penalty)),
+        (recipe.moves_given_count, cost(model, sets, given_count_errors, recipe.harm_penalty)),
+    ]
     for move in recipe.baseline_moves:
-        method = move.partition(".")[2].replace("*", "+").partition("+")[0]
-        settings = coordinate_search(settings, [move], cost(model.with_clustering(method), few))
+        baseline = model.with_clustering(re.split(r"[.+*]", move)[1])
+        searches.append(((move,), cost(baseline, few, clustering_errors, recipe.count_penalty)))
+    for moves, function in searches:
+        settings = coordinate_search(settings, moves, function, recipe.least_gain)
     write_classifier(args.model / COUNT_FILE, trained)
     write_config(args.model / "model.conf", replace(model.settings, diarization=settings))
 

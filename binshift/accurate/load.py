@@ -72,7 +72,7 @@ def accurate_settings(model: Model, *paths: Path) -> AccurateSettings:
     """The diarization settings that the files lack are the model's."""
     stored = upgrade.accurate_settings(read_options(paths))
     options = options_of(model.settings.diarization, "diarization.") | stored
-    return build_config(AccurateSettings, options, str(paths[0]), strict=False)
+    return build_config(AccurateSettings, options, str(paths[0]))
 
 
 def find_trained(folder: Path, embedder: NetworkEmbedder) -> Path:

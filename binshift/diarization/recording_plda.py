@@ -10,8 +10,9 @@ from binshift.clustering.agglomerative import ahc
 from binshift.clustering.labels import mean_by_label, renumber, sum_by_label
 from binshift.clustering.linkages import MatrixLinkage
 from binshift.clustering.llr import mean_variances, spherical_llrs
+from binshift.clustering.neighbours import score_blocks
 from binshift.clustering.viterbi import viterbi
-from binshift.core.arrays import Floats, Ints, unit
+from binshift.core.arrays import Floats, Ints, Mask, unit
 from binshift.diarization.settings import RecordingPldaSettings
 from binshift.diarization.subsegments import Subsegments
 
@@ -42,13 +43,19 @@ class RecordingPlda:
 
     def log_likelihoods(self, labels: Ints) -> Floats:
         """(subsegments, clusters): each vector's density, given a cluster's other vectors."""
-        s, weights = self.settings, self.weights[:, None]
-        sums = sum_by_label(self.vectors * weights.astype(np.float32), labels)
-        own = weights * (labels[:, None] == np.arange(len(sums)))
-        dots, rest = (
-            self.vectors @ sums.T,
-            np.maximum(np.bincount(labels, self.weights) - own, 1e-3),
-        )
+        sums = sum_by_label(self.vectors * self.weights[:, None].astype(np.float32), labels)
+        totals = np.bincount(labels, self.weights).astype(float)
+        result = np.empty((len(labels), len(sums)), np.float32)
+        for rows, dots in score_blocks(self.vectors, sums):
+            members = labels[rows, None] == np.arange(len(sums))
+            result[rows] = self._held_out(dots, self.weights[rows, None], members, sums, totals)
+        return result
+
+    def _held_out(
+        self, dots: Floats, weights: Floats, members: Mask, sums: Floats, totals: Floats
+    ) -> Floats:
+        s, own = self.settings, weights * members
+        rest = np.maximum(totals - own, 1e-3)
         precision = 1 / mean_variances(rest, s.drift)
         posterior_variance = 1 / (1 / s.between + precision)
         scale = posterior_variance * precision / rest  # from a cluster's sum to its posterior mean

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binshift.core.arrays import FRAME_RATE, Floats, Ints, Mask, Spans
+from binshift.core.arrays import FRAME_RATE, Floats, Ints, Mask, Spans, lengths
 from binshift.diarization.segmentation import Segmentation
 
 MOST_SECONDS = 3.0  # a longer subsegment's vector is no more reliable
@@ -33,7 +33,8 @@ def describe_subsegments(mfcc: Floats, segmentation: Segmentation, vectors: Floa
     speech, spans, odds = segmentation.speech, segmentation.subsegments, segmentation.odds
 
     def total(values: Floats | Mask) -> Floats:
-        return np.diff(np.append(0.0, np.cumsum(values * speech, dtype=float))[spans])[:, 0]
+        counted = np.append(values * speech, False).astype(np.float32, copy=False)
+        return np.add.reduceat(counted, spans.ravel())[::2].astype(float) * (lengths(spans) > 0)
 
     spoken = total(speech).clip(1)
     changing = odds.changing.take(spans[:, :1] + _START, mode="clip").max(axis=1)

@@ -46,16 +46,14 @@ def read_config(kind: type[Settings], *paths: str | Path) -> Settings:
     return build_config(kind, read_options(paths), ", ".join(map(str, paths)))
 
 
-def build_config(
-    kind: type[Settings], options: dict[str, Option], source: str, strict: bool = True
-) -> Settings:
+def build_config(kind: type[Settings], options: dict[str, Option], source: str) -> Settings:
     """The same from options already read. `source` names them in messages."""
     options = dict(options)
     try:
         settings = _build(kind, options, "")
     except ValueError as error:  # a missing value, or the dataclass's own checks
         raise BinshiftError(f"{source}: {error}") from None
-    for name, option in options.items() if strict else ():
+    for name, option in options.items():
         raise BinshiftError(f"{option.place}: there is no option --{name}")
     return settings
 

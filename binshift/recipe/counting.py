@@ -23,10 +23,13 @@ class CountRecipe:
     moves: tuple[str, ...]
     moves_given_count: tuple[str, ...]
     baseline_moves: tuple[str, ...]
+    count_penalty: float
+    harm_penalty: float
+    least_gain: float
 
 
 def write_examples(path: Path, examples: Iterable[tuple[str, CountExample]]) -> None:
-    """Each is four matrices: its vectors, its spectra, the subsegments' other columns, its truth."""
+    """Each is four matrices: vectors, spectra, the subsegments' other columns, and the truth."""
     entries: dict[str, Floats] = {}
     for name, ((vectors, *columns, spectra), truth) in examples:
         parts = vectors, spectra, np.column_stack(columns), truth
@@ -40,9 +43,5 @@ def read_examples(paths: Iterable[Path]) -> Iterator[tuple[str, CountExample]]:
     for path in paths:
         for name, entries in groupby(read_ark(path), lambda entry: entry[0].rpartition(".")[0]):
             vectors, spectra, columns, truth = (matrix for _, matrix in entries)
-            yield (
-                name,
-                CountExample(
-                    Subsegments._make([vectors, *columns.T.astype(float), spectra]), truth
-                ),
-            )
+            subsegments = Subsegments._make([vectors, *columns.T.astype(float), spectra])
+            yield name, CountExample(subsegments, truth)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from binshift.clustering.labels import renumber, sum_by_label
 from binshift.core.arrays import Floats, Ints, Mask
@@ -18,6 +19,7 @@ from binshift.training.detector import DetectorTraining
 
 _RIVALS = 8  # of the pairs of two people, this many of the likest are learnt from at each step
 _SPOKEN = 0.4  # a cluster of which less is one person's speech is noise, and belongs anywhere
+_HARM = 0.05  # of the speech
 _ROWS = 400_000
 
 
@@ -49,21 +51,37 @@ def train_count_model(
 
 
 def clustering_errors(
-    examples: Sequence[CountExample], clusterer: Clusterer, count_given: bool = False
+    examples: Sequence[CountExample], clusterer: Clusterer
 ) -> tuple[float, float]:
     """In percent: the mean share of speech with the wrong speaker, and the wrong counts."""
-    from scipy.optimize import linear_sum_assignment
+    errors = []
+    for example in examples:
+        labels = clusterer(example.subsegments, SpeakerCount())
+        errors.append((_confusion(example, labels), labels.max() + 1 != example.num_speakers))
+    confusion, wrong = 100 * np.mean(errors, axis=0)
+    return confusion, wrong
 
+
+def given_count_errors(
+    examples: Sequence[CountExample], clusterer: Clusterer
+) -> tuple[float, float]:
+    """In percent: the confusion with the count given, and the recordings that it does harm."""
     errors = []
     for example in examples:
         number = min(example.num_speakers, len(example.truth))
-        count = SpeakerCount(number, number) if count_given else SpeakerCount()
-        shared = sum_by_label(example.truth, clusterer(example.subsegments, count))
-        right = shared[linear_sum_assignment(shared, maximize=True)].sum()
-        confusion = (example.truth.max(axis=1).sum() - right) / max(example.truth.sum(), 1)
-        errors.append((confusion, len(shared) != example.num_speakers))
-    confusion, wrong = 100 * np.mean(errors, axis=0)
-    return confusion, wrong
+        given, free = (
+            _confusion(example, clusterer(example.subsegments, count))
+            for count in (SpeakerCount(number, number), SpeakerCount())
+        )
+        errors.append((given, given > free + _HARM))
+    confusion, harmed = 100 * np.mean(errors, axis=0)
+    return confusion, harmed
+
+
+def _confusion(example: CountExample, labels: Ints) -> float:
+    shared = sum_by_label(example.truth, labels)
+    right = shared[linear_sum_assignment(shared, maximize=True)].sum()
+    return float((example.truth.max(axis=1).sum() - right) / max(example.truth.sum(), 1))
 
 
 def _pairs_met(example: CountExample, settings: DiarizationSettings) -> tuple[Floats, Mask] | None:
