@@ -1,10 +1,9 @@
-"""Compressed audio: reading beside soundfile with soxr, a second core's gain, and memory.
+"""Compressed audio: reading beside soundfile with soxr, and a second core's gain.
 
 BINSHIFT_BASELINE may name another version's `binshift` command, to compare an hour of MP3 with.
 """
 
 import os
-import sys
 import tempfile
 from pathlib import Path
 
@@ -12,11 +11,10 @@ import soundfile
 import soxr
 from harness import (
     BINSHIFT,
-    at_most,
     command,
-    measure,
     need_corpus,
     need_program,
+    on_threads,
     print_table,
     race,
     speedup,
@@ -30,16 +28,6 @@ ENCODINGS = {
     "opus": "-ac 1 -b:a 32k -compression_level 2",
     "m4a": "-ar 44100 -ac 2 -b:a 128k -aac_coder fast",
 }
-LOAD = """
-import sys
-from binshift.loading import load_recording
-from binshift.model import load_model
-load_recording(sys.argv[1], load_model())
-"""
-
-
-def on_threads(count, *words):
-    return command("env", f"OMP_NUM_THREADS={count}", *words)
 
 
 def reading(path):
@@ -62,14 +50,6 @@ def diarizing(hour):
         yield speedup(f"{what}, one thread", one, "the baseline", other, at_least=0.91)
 
 
-def loading_memory(path):
-    """Silence, in a sparse file whose header leaves the length open."""
-    soundfile.write(path, [], SAMPLE_RATE)
-    os.truncate(path, 44 + 10 * 3600 * SAMPLE_RATE * 2)
-    used = measure(sys.executable, "-c", LOAD, path).megabytes
-    return at_most("loading 10 hours, of which features are 769 MB", used, 950, "MB")
-
-
 def main():
     ffmpeg = (need_program("ffmpeg"), "-v", "error")
     source = need_corpus() / "conversations" / "test" / "studio01.opus"
@@ -81,5 +61,4 @@ def main():
             command(*ffmpeg, "-stream_loop", -1, "-i", short, "-t", 3600, "-c", "copy", hour)()
             rows += [] if suffix == "m4a" else [reading(short)]
             rows += diarizing(hour)
-        rows.append(loading_memory(Path(folder, "long.wav")))
     print_table("Audio", rows)

@@ -1,4 +1,4 @@
-"""`binshift diarize` as a whole command, start-up included: speed, jobs, and long recordings."""
+"""`binshift diarize` as a whole command, start-up included: the first run, an hour, and ten."""
 
 import tempfile
 from pathlib import Path
@@ -13,6 +13,7 @@ from harness import (
     command,
     measure,
     need_corpus,
+    on_threads,
     print_table,
     race,
     speedup,
@@ -23,7 +24,6 @@ from binshift.formats.audio import read_audio
 
 DIARIZE = (*BINSHIFT, "diarize")
 MINUTE = 60 * SAMPLE_RATE
-BATCH_FILES = 6
 
 
 def an_hour():
@@ -40,10 +40,12 @@ def write_wav(path, samples, repeats=1):
     return path
 
 
-def clip_rows(folder, samples):
-    clip = command(*DIARIZE, write_wav(folder / "clip.wav", samples[: MINUTE // 2]))
-    clip()  # compiles the kernels, if this is the first run
-    return [at_most("a 30 s clip", *race(clip, repeats=5), 1.2, "s")]
+def first_run_rows(folder, samples):
+    clip = write_wav(folder / "clip.wav", samples[: 2 * MINUTE])
+    run = command("env", f"NUMBA_CACHE_DIR={folder / 'kernels'}", *DIARIZE, clip)
+    (first,), (later,) = race(run, repeats=1), race(run)
+    unit = f"times a later run ({first:.1f} s, {later:.2f} s)"
+    return [at_most("the first run, on two minutes", first / later, 8, unit)]
 
 
 def hour_rows(hour, samples):
@@ -51,30 +53,23 @@ def hour_rows(hour, samples):
         for minute in samples.reshape(-1, MINUTE):
             python_speech_features.mfcc(minute, SAMPLE_RATE)
 
-    ours, theirs = race(command(*DIARIZE, hour), peer)
-    unit = f"times python_speech_features' MFCC alone ({ours:.2f} s, {theirs:.2f} s)"
+    one, two, theirs = race(*(on_threads(n, *DIARIZE, hour) for n in (1, 2)), peer)
     return [
-        at_most("an hour of WAV", ours / theirs, 1.5, unit),
-        Row("the same", f"{3600 / ours:,.0f} times real time"),
+        speedup("an hour of WAV", one, "python_speech_features' MFCC alone", theirs, 1.25),
+        Row("the same", f"{3600 / one:,.0f} times real time"),
+        speedup("the same, two threads", two, "one thread", one),
     ]
 
 
-def batch_rows(folder, hour):
-    (batch := folder / "batch").mkdir()
-    for number in range(BATCH_FILES):
-        (batch / f"{number}.wav").symlink_to(hour)
-    two, one = race(*(command(*DIARIZE, batch, "--jobs", jobs) for jobs in (2, 1)), repeats=1)
-    return [speedup(f"{BATCH_FILES} one-hour files, --jobs 2", two, "one job", one, at_least=1.8)]
-
-
-def length_rows(folder, samples):
-    one, four, ten = (
-        measure(*DIARIZE, write_wav(folder / "long.wav", samples, hours)) for hours in (1, 4, 10)
+def memory_rows(folder, samples):
+    """Clustering counts repeated audio once, so ten different hours would take somewhat more."""
+    one, ten = (
+        measure(*DIARIZE, write_wav(folder / "long.wav", samples, hours)) for hours in (1, 10)
     )
     unit = f"times as long ({ten.seconds:.1f} s, {one.seconds:.2f} s)"
     return [
-        Row("memory, 1 and 10 hours", f"{one.megabytes:,.0f} and {ten.megabytes:,.0f} MB"),
-        at_most("memory, 4 hours", four.megabytes, 700, "MB"),
+        Row("memory, an hour", f"{one.megabytes:,.0f} MB"),
+        at_most("memory, that hour ten times", ten.megabytes, 700, "MB"),
         at_most("10 hours against one", ten.seconds / one.seconds, 12, unit),
     ]
 
@@ -84,6 +79,6 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         hour = write_wav(folder / "hour.wav", samples)
-        rows = clip_rows(folder, samples) + hour_rows(hour, samples)
-        rows += batch_rows(folder, hour) + length_rows(folder, samples)
+        rows = first_run_rows(folder, samples) + hour_rows(hour, samples)
+        rows += memory_rows(folder, samples)
     print_table("binshift diarize", rows)

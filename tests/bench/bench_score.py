@@ -2,12 +2,17 @@
 
 import io
 import json
+import tempfile
 from contextlib import redirect_stdout
+from pathlib import Path
 
+import numpy as np
 from harness import (
     BINSHIFT,
     MissingPeerError,
+    at_most,
     command,
+    measure,
     need_corpus,
     need_program,
     print_table,
@@ -16,6 +21,22 @@ from harness import (
 )
 
 from binshift.cli.main import main as binshift
+
+
+def many_speakers(count=3000, turns=30_000):
+    """Unrelated sides, which are the hardest to pair."""
+    rng = np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, name) for name in ("ref.rttm", "sys.rttm")]
+        for path in paths:
+            starts, lengths = rng.uniform(0, 3 * turns, turns), rng.uniform(1, 6, turns)
+            lines = (
+                f"SPEAKER day 1 {start:.2f} {length:.2f} <NA> <NA> s{number % count} <NA> <NA>\n"
+                for number, (start, length) in enumerate(zip(starts, lengths, strict=True))
+            )
+            path.write_text("".join(lines))
+        used = measure(*BINSHIFT, "score", *paths, "--collar", 0.25)
+    return at_most(f"{count:,} speakers in {turns:,} turns, with a collar", used.seconds, 5, "s")
 
 
 def main():
@@ -38,5 +59,6 @@ def main():
     rows = [
         speedup("in process, from the files", inside, "md-eval", peer, at_least=10),
         speedup("the whole command", whole, "md-eval", peer, at_least=1),
+        many_speakers(),
     ]
     print_table(f"Scoring the AMI test set (DER {in_process():.2f})", rows)

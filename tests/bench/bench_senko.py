@@ -23,7 +23,9 @@ from harness import (
     at_most,
     measure,
     need_corpus,
+    on_threads,
     print_table,
+    race,
     speedup,
 )
 
@@ -70,9 +72,11 @@ def compare(systems, sources, folder):
 
     rows, whole, working = [], {}, {}
     for name, (words, _) in systems.items():
-        run = (*words, "-o", folder / name, folder / "short.wav")
-        measure(*run)  # compiles kernels and fills the caches
-        start_up, usage = measure(*run), measure(*run, *inputs)
+        # A new folder each time, or binshift would skip what it has done.
+        short = folder / "short.wav"
+        measure(*words, "-o", folder / f"{name}-first", short)  # fills the caches
+        start_up = measure(*words, "-o", folder / f"{name}-again", short)
+        usage = measure(*words, "-o", folder / name, short, *inputs)
         whole[name], working[name] = usage.cpu_seconds, usage.cpu_seconds - start_up.cpu_seconds
         figures = f"{error_rate(sources, folder / name):.1f}%, {usage.megabytes:,.0f} MB"
         rows.append(Row(f"{name}: DER and peak memory", figures))
@@ -81,6 +85,10 @@ def compare(systems, sources, folder):
             for what, times in (("with start-up", whole), ("without start-up", working)):
                 label = f"{name}: CPU time {what}"
                 rows.append(speedup(label, times[name], "senko", times["senko"], target))
+    together = folder / "together.wav"
+    write_wav(together, np.concatenate(sounds))
+    one, two = race(*(on_threads(n, *systems["accurate"][0], together) for n in (1, 2)), repeats=1)
+    rows.append(speedup("accurate: one file, two threads", two, "one thread", one, 1.7))
     return rows, np.concatenate(sounds)
 
 
@@ -98,8 +106,8 @@ def main():
     accurate = (*BINSHIFT, "diarize", "--accurate", "--embedder", embedder)
     systems = {
         "senko": ((python, "-c", SENKO), None),
-        "default": ((*BINSHIFT, "diarize"), 50),
-        "accurate": (accurate, 5),
+        "default": ((*BINSHIFT, "diarize"), 100),
+        "accurate": (accurate, 10),
     }
     # In order of their numbers, so that each three in a row cover the three conditions.
     everything = (need_corpus() / "conversations" / "test").glob("*.opus")

@@ -74,6 +74,11 @@ def command(*words):
     return lambda: _run(words, stdout=subprocess.DEVNULL)
 
 
+def on_threads(count, *words):
+    """A contender that may use this many threads."""
+    return command("env", f"OMP_NUM_THREADS={count}", *words)
+
+
 def _run(words, stdin=None, stdout=subprocess.PIPE):
     done = subprocess.run(list(map(str, words)), stdin=stdin, stdout=stdout, stderr=subprocess.PIPE)
     if done.returncode:
