@@ -1,4 +1,4 @@
-"""Cuts speech into stretches of one speaker, as long as they can be.
+"""Cuts speech into subsegments of one speaker, as long as they can be.
 
 The embedder is slow, and weak on less than two seconds. So the default system, which costs next to
 nothing, first says where the speaker stays the same, and the segmentation network may object.
@@ -27,7 +27,7 @@ class SegmenterSettings:
     speech: SpeechSettings = SpeechSettings(threshold=0.3)
     overlap_threshold: float = 0.5
     change_cost: float = 10.0  # frames for which another local speaker must lead
-    pause: int = 50  # a longer pause ends a stretch
+    pause: int = 50  # a longer pause ends a subsegment
     shortest: int = 30
     longest: int = 600
 
@@ -54,8 +54,8 @@ class NetworkSegmenter:
         speech, overlap = fuse_activity(activity.counts(), voice.speech, heard.overlap, settings)
         first_look = analyse(recording, self.default.given_speech(speech))
         changes = np.union1d(activity.changes(settings.change_cost), self._changes(first_look))
-        stretches = cut_subsegments(speech, changes, settings)
-        return Segmentation(speech, stretches, overlap, first_look.segmentation.odds)
+        subsegments = cut_subsegments(speech, changes, settings)
+        return Segmentation(speech, subsegments, overlap, first_look.segmentation.odds)
 
     def _changes(self, analysis: Analysis) -> Ints:
         """Where the default system passes the floor. A second voice would only make stubs."""
@@ -83,12 +83,12 @@ def fuse_activity(
 
 def cut_subsegments(speech: Mask, changes: Ints, settings: SegmenterSettings) -> Spans:
     """At long pauses, then at the changes that leave no stub, then evenly where still too long."""
-    stretches = []
+    subsegments = []
     for start, end in runs(close_gaps(speech, settings.pause)):
         frames, cuts = start + np.flatnonzero(speech[start:end]), [0]
         inside = changes[slice(*np.searchsorted(changes, [start, end]))]
         for cut in np.searchsorted(frames, inside):
             if cuts[-1] + settings.shortest <= cut <= len(frames) - settings.shortest:
                 cuts.append(cut)
-        stretches += split_frames(frames, np.array(cuts[1:], int), settings.longest)
-    return np.array(stretches, np.int64).reshape(-1, 2)
+        subsegments += split_frames(frames, np.array(cuts[1:], int), settings.longest)
+    return np.array(subsegments, np.int64).reshape(-1, 2)

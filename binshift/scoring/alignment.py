@@ -1,4 +1,4 @@
-"""Reference and system turns on one time axis, cut into pieces within which nothing changes.
+"""Reference and system turns on one time axis, cut into intervals within which nothing changes.
 
 Times are whole microseconds here, so turns that touch leave no sliver between them.
 """
@@ -23,19 +23,19 @@ _BATCH_PAIRS = 100_000  # of overlapping turns
 
 @dataclass(frozen=True)
 class Side:
-    """One side's speech as spans of pieces, sorted by speaker. No one overlaps themself."""
+    """One side's speech as spans of intervals, sorted by speaker. No one overlaps themself."""
 
     names: list[str]
     speakers: Ints
     spans: Spans
 
-    def talking(self, num_pieces: int, speaker: int | None = None) -> Ints:
-        """How many speakers talk in each piece; or, as 0 or 1, whether one speaker does."""
+    def talking(self, num_intervals: int, speaker: int | None = None) -> Ints:
+        """How many speakers talk in each interval; or, as 0 or 1, whether one speaker does."""
         spans = self.spans if speaker is None else self.spans[self.speakers == speaker]
-        return _depth(spans, num_pieces)
+        return _depth(spans, num_intervals)
 
     def totals(self, amounts: Ints) -> Floats:
-        """For each speaker, the sum of `amounts` over the pieces in which they talk."""
+        """For each speaker, the sum of `amounts` over the intervals in which they talk."""
         running = np.concatenate(([0], amounts.cumsum()))
         sums = running[self.spans[:, 1]] - running[self.spans[:, 0]]
         return np.bincount(self.speakers, sums, len(self.names)).astype(float)
@@ -45,8 +45,8 @@ class Side:
 class Alignment:
     reference: Side
     system: Side
-    cuts: Ints  # the times between which the pieces lie
-    evaluated: Ints  # the length of each piece, or 0 outside the UEM
+    cuts: Ints  # the times between which the intervals lie
+    evaluated: Ints  # the length of each interval, or 0 outside the UEM
     scored: Ints  # the same, also 0 in collars and skipped overlap
     together: Floats  # (reference, system speakers): evaluated time in which both talk
     together_scored: Floats
@@ -91,7 +91,7 @@ def _times(turns: Sequence[Turn]) -> Ints:
 
 
 def _depth(spans: Spans, size: int) -> Ints:
-    """How many spans cover each piece."""
+    """How many spans cover each interval."""
     opened = np.bincount(spans[:, 0], minlength=size + 1)
     closed = np.bincount(spans[:, 1], minlength=size + 1)
     return (opened - closed).cumsum()[:-1]

@@ -45,7 +45,7 @@ class ChangeScore:
 
 @dataclass(frozen=True)
 class Placement:
-    """How closely linked changes are placed: the paper's Δ2/3, Δ0.95 and δ10."""
+    """How closely linked changes are placed: Zdansky's (2006) Δ2/3, Δ0.95 and δ10."""
 
     two_thirds_ms: float
     ninety_five_ms: float

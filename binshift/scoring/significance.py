@@ -15,7 +15,7 @@ from binshift.core.seeding import generator
 from binshift.scoring.changes import link_changes, speaker_changes
 from binshift.turns import Turns
 
-LEVEL = 0.001  # the paper's
+LEVEL = 0.001  # as in Zdansky (2006)
 _RESAMPLES = 20_000
 
 
