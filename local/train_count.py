@@ -7,21 +7,20 @@ Each set counts alike, so that a few real recordings outweigh many spliced ones.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
 from binshift.core.seeding import generator
 from binshift.diarization.settings import DiarizationSettings
-from binshift.diarization.speaker_clustering import Clusterer
 from binshift.formats.config import write_config
 from binshift.model import COUNT_FILE, Model, load_model
 from binshift.neural.classifier import write_classifier
 from binshift.recipe import script
 from binshift.recipe.counting import CountRecipe, read_examples
 from binshift.recipe.sets import role
-from binshift.training.count import clustering_errors, given_count_errors, train_count_model
+from binshift.training.count import clustering_errors, train_count_model
 from binshift.training.count_examples import CountExample, coarsened, excerpt
 from binshift.training.search import coordinate_search
 
@@ -29,7 +28,6 @@ _EXCERPTS = 120  # at most so many are added to each set that is tuned on
 _FOR_BASELINES = 3  # they are slower, and take one in so many
 
 Sets = dict[str, list[CountExample]]
-Measure = Callable[[Sequence[CountExample], Clusterer], tuple[float, float]]
 
 
 def split(folder: Path, recipe: CountRecipe) -> tuple[list[CountExample], Sets]:
@@ -49,14 +47,12 @@ def split(folder: Path, recipe: CountRecipe) -> tuple[list[CountExample], Sets]:
     return learnt, left_out
 
 
-def cost(
-    model: Model, sets: Sets, measure: Measure, penalty: float
-) -> Callable[[DiarizationSettings], float]:
+def cost(model: Model, sets: Sets, recipe: CountRecipe) -> Callable[[DiarizationSettings], float]:
     def of(settings: DiarizationSettings) -> float:
         clusterer = model.with_diarization(settings).clusterer
-        errors = {name: measure(examples, clusterer) for name, examples in sets.items()}
+        errors = {name: clustering_errors(examples, clusterer) for name, examples in sets.items()}
         print(*(f"{name}: {c:.2f}% confused, {w:.0f}% wrong;" for name, (c, w) in errors.items()))
-        return fmean(confused + penalty * wrong / 100 for confused, wrong in errors.values())
+        return fmean(c + recipe.count_penalty * wrong / 100 for c, wrong in errors.values())
 
     return of
 
@@ -69,15 +65,14 @@ def main() -> None:
     trained = train_count_model(learnt, settings, recipe.training, generator("count model"))
     model, sets = replace(model, count_model=trained), sets or {"learnt": learnt}
     few = {name: examples[::_FOR_BASELINES] for name, examples in sets.items()}
-    searches = [
-        (recipe.moves, cost(model, sets, clustering_errors, recipe.count_penalty)),
-        (recipe.moves_given_count, cost(model, sets, given_count_errors, recipe.harm_penalty)),
-    ]
+    settings = coordinate_search(
+        settings, recipe.moves, cost(model, sets, recipe), recipe.least_gain
+    )
     for move in recipe.baseline_moves:
         baseline = model.with_clustering(re.split(r"[.+*]", move)[1])
-        searches.append(((move,), cost(baseline, few, clustering_errors, recipe.count_penalty)))
-    for moves, function in searches:
-        settings = coordinate_search(settings, moves, function, recipe.least_gain)
+        settings = coordinate_search(
+            settings, [move], cost(baseline, few, recipe), recipe.least_gain
+        )
     write_classifier(args.model / COUNT_FILE, trained)
     write_config(args.model / "model.conf", replace(model.settings, diarization=settings))
 

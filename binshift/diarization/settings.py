@@ -24,7 +24,6 @@ class CountSettings:
     proposal: float  # the LLR down to which AHC merges before the count model takes over
     threshold: float  # the count model's log-odds down to which clusters merge
     fringe: float  # log-odds added for each factor e by which the larger cluster is over a minute
-    size_weight: float  # of a cluster's log seconds, against keeping it to meet a minimum
 
 
 @dataclass(frozen=True)

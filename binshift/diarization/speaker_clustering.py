@@ -6,7 +6,7 @@ with that linkage while the odds are good.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
 import numpy as np
@@ -48,18 +48,13 @@ class CountLinkage:
     subsegments: Subsegments
     model: CountModel
     fringe: float
-    size_weight: float = 0.0
 
     def candidates(self, labels: Ints, active: Ints) -> Candidates:
         pairs = describe_pairs(self.subsegments, labels)
-        a, b, logs = (
-            pairs.smaller,
-            pairs.larger,
-            np.log(np.bincount(labels, self.subsegments.seconds)),
-        )
+        seconds = np.bincount(labels, self.subsegments.seconds)[pairs.larger]
         # Past the lengths that training has, more speech gives more chances of an odd cluster.
-        beyond = (logs[b] - np.log(TRAINED_SECONDS)).clip(0, 2)
-        return a, b, self.model(pairs.features) + self.fringe * beyond + self.size_weight * logs[a]
+        beyond = np.log(seconds / TRAINED_SECONDS).clip(0, 2)
+        return pairs.smaller, pairs.larger, self.model(pairs.features) + self.fringe * beyond
 
 
 def cluster_speakers(
@@ -74,12 +69,10 @@ def cluster_speakers(
     proposal = propose(subsegments, settings)
     labels = ahc(linkage, proposal, settings.count.threshold, most=count.maximum).cut()
     if (missing := count.minimum - labels.max() - 1) > 0:
-        # The missing people are among the finer clusters, or the subsegments that fit theirs
-        # worst. A wrong guess costs a cluster's speech, so a large one needs better odds to stay.
+        # The missing people are among finer clusters, or the subsegments that fit theirs worst.
         proposal = propose(subsegments, settings, count.minimum + _SPARE)
         missing = max(missing, count.minimum - proposal.max() - 1)
         proposal = _detach_outliers(subsegments, proposal, missing, settings)
-        linkage = replace(linkage, size_weight=settings.count.size_weight)
         labels = ahc(linkage, proposal, fewest=count.minimum).cut()
     return labels[copies]
 

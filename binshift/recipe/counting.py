@@ -21,10 +21,8 @@ class CountRecipe:
     moods: float
     training: CountTraining
     moves: tuple[str, ...]
-    moves_given_count: tuple[str, ...]
     baseline_moves: tuple[str, ...]
     count_penalty: float
-    harm_penalty: float
     least_gain: float
 
 

@@ -19,7 +19,6 @@ from binshift.training.detector import DetectorTraining
 
 _RIVALS = 8  # of the pairs of two people, this many of the likest are learnt from at each step
 _SPOKEN = 0.4  # a cluster of which less is one person's speech is noise, and belongs anywhere
-_HARM = 0.05  # of the speech
 _ROWS = 400_000
 
 
@@ -60,22 +59,6 @@ def clustering_errors(
         errors.append((_confusion(example, labels), labels.max() + 1 != example.num_speakers))
     confusion, wrong = 100 * np.mean(errors, axis=0)
     return confusion, wrong
-
-
-def given_count_errors(
-    examples: Sequence[CountExample], clusterer: Clusterer
-) -> tuple[float, float]:
-    """In percent: the confusion with the count given, and the recordings that it does harm."""
-    errors = []
-    for example in examples:
-        number = min(example.num_speakers, len(example.truth))
-        given, free = (
-            _confusion(example, clusterer(example.subsegments, count))
-            for count in (SpeakerCount(number, number), SpeakerCount())
-        )
-        errors.append((given, given > free + _HARM))
-    confusion, harmed = 100 * np.mean(errors, axis=0)
-    return confusion, harmed
 
 
 def _confusion(example: CountExample, labels: Ints) -> float:
