@@ -23,6 +23,7 @@ class DetectorTraining:
     weight_decay: float
     channels: tuple[int, ...] = ()  # of two layers along frequency
     colour: float = 0.0  # the deviation of a random channel response, in log energy
+    warp: float = 0.0  # the deviation of a random frequency scale, in octaves
 
     def __post_init__(self) -> None:
         if len(self.channels) not in (0, 2):

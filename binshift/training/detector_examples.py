@@ -1,17 +1,20 @@
 """What the detectors learn from: conversations, with new sounds mixed into every batch.
 
 A corpus has few kinds of noise, and a detector that has learnt them takes any other for speech.
-So each sound is bent in time and pitch before it is used. That is cheap on spectra.
+So each sound is bent in time and pitch before it is used. That is cheap on spectra. Voices
+unlike the corpus's are missed likewise, so the speech may be warped in frequency too.
 """
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from python_speech_features import hz2mel, mel2hz
 
 from binshift.activity.inputs import STEP_FRAMES, detector_inputs, fine_spectra, half_steps
 from binshift.core.arrays import Floats, Ints, Mask, close_gaps, span_mask
 from binshift.features.bandwidth import DECIBEL
+from binshift.features.mfcc import MfccSettings
 from binshift.training.detector import Batch
 from binshift.training.simulation.spectra import add_echo, bend, random_colours
 from binshift.turns import Turns
@@ -20,6 +23,8 @@ _SOUND_EVERY = 80  # steps
 _IN_PAUSES = 0.8  # the share of sounds that are aimed at a pause
 _QUIETEST = 30 * DECIBEL  # under the speech
 _ECHOING = 0.4
+_WARPED = 0.6  # the share of conversations in a batch
+_WARPS = 200
 _CHANGE_REACH = 10  # frames to each side
 _OWN_PAUSE = 40  # frames; a speaker who goes on after this long has not left
 _CHANGE_PAUSE = 60  # frames; the detector can't compare voices across a longer one
@@ -35,10 +40,19 @@ class Examples:
     channels: Floats  # each conversation's gain in each filter, so that a sound shares its line
 
     def noisy(
-        self, steps: Ints, sounds: Sequence[Floats], rng: np.random.Generator, colour: float = 0
+        self,
+        steps: Ints,
+        sounds: Sequence[Floats],
+        rng: np.random.Generator,
+        colour: float = 0,
+        warps: Sequence[Floats] = (),
     ) -> Batch:
-        """These steps, with some of the `bent_sounds` added, and at new microphones."""
-        powers = np.exp(np.concatenate(self.spectra[steps], dtype=np.float32))
+        """These steps under `frequency_warps`, with `bent_sounds` added, at new microphones."""
+        clean = np.concatenate(self.spectra[steps], dtype=np.float32)
+        for own in np.split(clean, 2 + 2 * np.flatnonzero(np.diff(self.owners[steps]))):
+            if warps and rng.random() < _WARPED:
+                own[:] = own @ warps[int(rng.integers(len(warps)))]
+        powers = np.exp(clean)
         pauses = np.flatnonzero(self.targets[steps, 0] == 0)
         for number in rng.integers(len(sounds), size=len(steps) // _SOUND_EVERY):
             aimed = len(pauses) and rng.random() < _IN_PAUSES
@@ -80,6 +94,18 @@ def collect_examples(conversations: Iterable[tuple[Floats, Mask]]) -> Examples:
     owners = np.repeat(np.arange(len(spectra)), [len(own) for own in spectra])
     gains = (channels - np.median(channels, axis=0)).astype(np.float32)
     return Examples(np.concatenate(spectra), np.concatenate(targets), owners, gains)
+
+
+def frequency_warps(mfcc: MfccSettings, octaves: float, rng: np.random.Generator) -> list[Floats]:
+    """Vocal tract length perturbation (Jaitly and Hinton, 2013), as matrices on log spectra.
+
+    Each reads filter centre f from αf, where log₂ α has the deviation `octaves`.
+    """
+    edges = np.linspace(hz2mel(mfcc.low_freq), hz2mel(mfcc.high_freq), mfcc.num_filters + 2)
+    filters, centres = np.arange(mfcc.num_filters), mel2hz(edges[1:-1])
+    scales = 2 ** rng.normal(0, octaves, _WARPS if octaves else 0)
+    moved = (np.interp(scale * centres, centres, filters) for scale in scales)
+    return [(1 - abs(filters[:, None] - own)).clip(0).astype(np.float32) for own in moved]
 
 
 def bent_sounds(sources: Sequence[Floats], count: int, rng: np.random.Generator) -> list[Floats]:

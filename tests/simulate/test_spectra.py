@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from binshift.training.detector_examples import bent_sounds, collect_examples
+from binshift.features.mfcc import MfccSettings, filterbank
+from binshift.training.detector_examples import bent_sounds, collect_examples, frequency_warps
 from binshift.training.simulation.spectra import add_echo, bend
 
 
@@ -20,6 +21,15 @@ def test_an_echo_follows_its_sound_and_dies_as_in_a_room(seed):
 def test_bending_keeps_a_flat_spectrum_flat(seed):
     bent = bend(np.full((7, 20), -3, np.float32), 40, np.random.default_rng(seed))
     np.testing.assert_allclose(bent, np.full((40, 20), -3), rtol=1e-5)
+
+
+def test_a_warp_scales_all_frequencies_alike():
+    octaves = np.log2(filterbank(MfccSettings()).argmax(axis=1))
+    warps = frequency_warps(MfccSettings(), 0.2, np.random.default_rng(0))
+    shifts = (octaves @ np.array(warps) - octaves)[:, 15:40]
+    assert shifts.std(axis=1).max() < 0.05
+    assert shifts.std() == pytest.approx(0.2, rel=0.2)
+    assert not frequency_warps(MfccSettings(), 0, np.random.default_rng(0))
 
 
 def test_added_sounds_change_the_detectors_inputs_and_not_its_targets():
