@@ -17,7 +17,7 @@ def tune_process() -> None:
     gc.set_threshold(200_000)  # Imports make many objects, and none of them is garbage.
     # glibc hands a block's arrays back to the system, and faults them in again for the next block.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(M_MMAP_THRESHOLD, 8 << 20)  # larger arrays would fragment the heap
         mallopt(M_TRIM_THRESHOLD, 64 << 20)
 
 

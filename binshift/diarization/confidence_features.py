@@ -53,7 +53,8 @@ class _Parts(NamedTuple):
         frames = np.array([turn[:2] for turn in turns]) * FRAME_RATE
         turn, rows, share = _intersections(frames, spans)
         speaker = np.unique([turn.speaker for turn in turns], return_inverse=True)[1]
-        return _Parts(subsegments.vectors[rows], share * subsegments.seconds[rows], turn, speaker)
+        seconds = (share * subsegments.seconds[rows]).astype(subsegments.vectors.dtype)
+        return _Parts(subsegments.vectors[rows], seconds, turn, speaker)
 
     def turn_means(self, values: Floats) -> Floats:
         return np.bincount(self.turn, values * self.seconds) / np.bincount(self.turn, self.seconds)
