@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from binshift.turns import Turn as Turn
     from binshift.turns import Turns as Turns
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Each name's module is imported on first use, so that every command pays only for what it runs.
 _EXPORTS = {

@@ -44,9 +44,9 @@ class ModelSettings:
     speech: SpeechSettings
     subsegments: SubsegmentSettings
     diarization: DiarizationSettings
-    change: ChangeSettings = ChangeSettings()
-    refine: RefineSettings = RefineSettings()
-    stream: StreamSettings = StreamSettings()
+    change: ChangeSettings
+    refine: RefineSettings
+    stream: StreamSettings
     pool: PoolSettings = PoolSettings()
     synthetic: bool = False  # trained on generated voices
 

@@ -20,6 +20,8 @@ _MODEL_NAMES = {
     r"wide\.diarization\.(grouping\..*|heard-seconds|resegment\.piece-weight)": None,
     r"wide\.(diarization\..*)": r"\1",
 }
+# New settings for which the bundled value would not suit an earlier model's networks.
+_ADDED = {"subsegments.overlap-peak": Option("0", "the upgrade")}
 _ACCURATE_NAMES = {
     _OLD_POOL: None,
     r"stretches\.(.*)": r"segmenter.\1",
@@ -32,7 +34,7 @@ _NO_CHANGE_HEARD = -2.0  # the log-odds of a change inside one speaker's phrase
 
 def settings(stored: dict[str, Option]) -> dict[str, Option]:
     """Those of a model.conf."""
-    return _renamed(stored, _MODEL_NAMES)
+    return _ADDED | _renamed(stored, _MODEL_NAMES)
 
 
 def accurate_settings(stored: dict[str, Option]) -> dict[str, Option]:

@@ -11,7 +11,7 @@ from binshift.diarization.segmentation import SubsegmentSettings
 from binshift.diarization.settings import DiarizationSettings
 from binshift.features.mfcc import MfccSettings
 from binshift.formats.config import read_config, write_config
-from binshift.model import BUNDLED, COUNT_FILE, FORMAT_VERSION, ModelSettings
+from binshift.model import BUNDLED, COUNT_FILE, FORMAT_VERSION, ModelSettings, load_model
 from binshift.recipe import outputs, script
 from binshift.recipe.corpora.ownership import spare_real_model
 from binshift.recipe.training import BANDS, front_end
@@ -19,6 +19,7 @@ from binshift.recipe.training import BANDS, front_end
 
 def untuned_settings(data: Path) -> ModelSettings:
     wide, narrow = (front_end(band).band for band in BANDS)
+    shipped = load_model().settings  # stands in for those that later steps tune
     return ModelSettings(
         FORMAT_VERSION,
         wide,
@@ -27,6 +28,9 @@ def untuned_settings(data: Path) -> ModelSettings:
         speech=script.settings("speech", SpeechSettings),
         subsegments=script.settings("subsegments", SubsegmentSettings),
         diarization=script.settings("diarization", DiarizationSettings),
+        change=shipped.change,
+        refine=shipped.refine,
+        stream=shipped.stream,
         synthetic=(data / "synthetic").exists(),
     )
 

@@ -22,14 +22,14 @@ from binshift.recording import Recording
 
 @dataclass(frozen=True)
 class SegmenterSettings:
-    hop: int = 900  # frames between the network's windows of 1000
-    detector_share: float = 0.4  # the default detectors' weight in the log-odds of speech, overlap
-    speech: SpeechSettings = SpeechSettings(threshold=0.3)
-    overlap_threshold: float = 0.5
-    change_cost: float = 10.0  # frames for which another local speaker must lead
-    pause: int = 50  # a longer pause ends a subsegment
-    shortest: int = 30
-    longest: int = 600
+    hop: int  # frames between the network's windows of 1000
+    detector_share: float  # the default detectors' weight in the log-odds of speech, overlap
+    speech: SpeechSettings
+    overlap_threshold: float
+    change_cost: float  # frames for which another local speaker must lead
+    pause: int  # a longer pause ends a subsegment
+    shortest: int
+    longest: int
 
     def __post_init__(self) -> None:
         if not (0 < self.hop <= 1000 and 0 < self.shortest <= self.longest):

@@ -28,9 +28,9 @@ _DIGITAL_SILENCE = -60.0  # a mean log energy that only the floor of the feature
 
 @dataclass(frozen=True)
 class SpeechSettings:
-    threshold: float = 0.5
-    longest_gap: int = 10  # frames; a gap this short is closed
-    shortest: int = 12  # frames; less speech than this is dropped
+    threshold: float
+    longest_gap: int  # frames; a gap this short is closed
+    shortest: int  # frames; less speech than this is dropped
 
 
 class VoiceActivity(NamedTuple):

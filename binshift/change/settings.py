@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class ChangeSettings:
-    """K for each statistic. The defaults are from Zdansky (2006); the recipe tunes its own."""
+    """K for each statistic."""
 
-    ml: float = 72.5
-    i1: float = 570.0
-    i2: float = 2.05
-    block_seconds: float = 15.0  # B, by which the on-line window grows
+    ml: float
+    i1: float
+    i2: float
+    block_seconds: float  # B, by which the on-line window grows
 
     def threshold(self, statistic: str) -> float:
         return float(getattr(self, statistic))
@@ -39,10 +39,10 @@ class SweepSettings:
 
 @dataclass(frozen=True)
 class RefineSettings:
-    threshold: float = 0.0  # the change classifier's log-odds above which a change stays
+    threshold: float  # the change classifier's log-odds above which a change stays
 
 
 @dataclass(frozen=True)
 class StreamSettings:
-    change_threshold: float = 1.5  # the classifier's log-odds at which it alone announces a change
-    switch_cost: float = 0.42  # seconds of another label that make up for each unit less
+    change_threshold: float  # the classifier's log-odds at which it alone announces a change
+    switch_cost: float  # seconds of another label that make up for each unit less

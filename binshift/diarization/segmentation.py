@@ -49,14 +49,14 @@ class Segmenter(Protocol):
 
 @dataclass(frozen=True)
 class SubsegmentSettings:
-    threshold: float = 56.0  # BinSeg's K: low, for a false change costs little and a miss much
-    shortest: int = 45  # frames, for a subsegment that BinSeg cuts
-    longest: int = 220
-    pause: int = 25  # a longer pause ends a subsegment
-    speech_threshold: float = 0.4  # under the detector's own: a turn should keep its faint ends
-    sure: float = 3.5  # the log-odds that a region of speech must reach somewhere
-    overlap_threshold: float = 0.4
-    overlap_peak: float = 0.0  # the probability that a region of overlap must pass somewhere
+    threshold: float  # BinSeg's K: low, for a false change costs little and a miss much
+    shortest: int  # frames, for a subsegment that BinSeg cuts
+    longest: int
+    pause: int  # a longer pause ends a subsegment
+    speech_threshold: float  # under the detector's own: a turn should keep its faint ends
+    sure: float  # the log-odds that a region of speech must reach somewhere
+    overlap_threshold: float
+    overlap_peak: float  # the probability that a region of overlap must pass somewhere
 
 
 @dataclass(frozen=True, eq=False)
