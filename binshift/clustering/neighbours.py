@@ -7,7 +7,7 @@ import numpy as np
 from binshift.core.arrays import Floats, Ints
 from binshift.core.jit import kernel
 
-BLOCK_SCORES = 1 << 20  # 4 MB, which stays in cache
+BLOCK_SCORES = 1 << 18  # 1 MB, which stays in cache
 FEWEST_ROWS = 256  # a matrix product of fewer rows waits on memory
 
 
