@@ -111,7 +111,7 @@ def cautious_search(
         for trial in neighbours(best, move, _REACH):
             changes = [new - old for new, old in zip(costs(trial), current, strict=True)]
             variance = sum(len(d) * d.var(ddof=1) if len(d) > 1 else d @ d for d in changes)
-            bound = sum(map(np.sum, changes)) + tuning.caution * np.sqrt(variance)
+            bound = float(sum(map(np.sum, changes)) + tuning.caution * np.sqrt(variance))
             if bound < least - tuning.least_gain:
                 best, least = trial, bound
         log(f"{move}: cost {sum(map(np.sum, costs(best))):.2f}")
