@@ -91,6 +91,6 @@ def _report(result: Adaptation) -> str:
     lines = [
         format_columns([_HEADER, *rows]),
         f"Cross-validated, with a collar of {COLLAR:g} s on each side and overlap scored.",
-        *(changes or ["Tuning gains nothing that holds, so the model keeps its settings."]),
+        *(changes or ["No gain beyond chance, so the model keeps its settings."]),
     ]
     return "\n".join(lines)

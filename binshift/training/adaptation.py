@@ -16,6 +16,7 @@ from binshift.training.tuning import (
     Outcome,
     TuningSettings,
     cautious_search,
+    change_bound,
     cost_shares,
     pooled,
 )
@@ -26,18 +27,22 @@ FEWEST_RECORDINGS = 3  # one to hold out, and two for a standard error
 FOLDS = 5
 _KEPT = 8  # analyses of each recording in memory
 
-ADAPTING = TuningSettings(
+# These are judged by missed and false speech alone: confusion jumps about as subsegments move.
+DETECTION = TuningSettings(
     moves=(
-        "diarization.bridge*1.5",  # first, or the VAD would be lowered to fill the pauses
         "subsegments.speech-threshold+0.15",
+        "subsegments.sure+1.5",
+        "diarization.bridge*1.5",
         "subsegments.overlap-threshold+0.15",
-        "wccn+1",
-        "diarization.count.threshold+0.5",
         "diarization.bridge*1.2",
     ),
-    count_penalty=2.0,
+    count_penalty=0.0,
     least_gain=0.1,
     caution=1.0,
+)
+# One merge more or fewer moves a recording's DER by tens of points, so these need more evidence.
+SPEAKERS = replace(
+    DETECTION, moves=("wccn+1", "diarization.count.threshold+0.5"), count_penalty=2.0, caution=2.0
 )
 
 
@@ -49,13 +54,13 @@ class Adaptable:
 
     def __post_init__(self) -> None:
         thresholds = self.subsegments.speech_threshold, self.subsegments.overlap_threshold
-        if self.wccn < 0 or not all(0 <= threshold <= 1 for threshold in thresholds):
-            raise ValueError("expected thresholds from 0 to 1, and no negative WCCN")
+        if min(self.wccn, self.subsegments.sure, *thresholds) < 0 or max(thresholds) > 1:
+            raise ValueError("expected thresholds from 0 to 1, and nothing negative")
 
 
 class Adaptation(NamedTuple):
     start: Adaptable
-    chosen: Adaptable  # `start` again, unless `after` is better than `before`
+    chosen: Adaptable  # `start` again, unless `after` is clearly better than `before`
     wccn: dict[bool, Floats]  # by `narrow`; to apply after the model's own
     before: Outcome
     after: Outcome  # of each recording, with what was chosen without it
@@ -64,7 +69,6 @@ class Adaptation(NamedTuple):
 def adapt(
     labelled: Sequence[tuple[Recording, Turns]],
     model: Model,
-    tuning: TuningSettings = ADAPTING,
     progress: Callable[[float, float], object] = lambda done, total: None,
 ) -> Adaptation:
     start = Adaptable(model.settings.subsegments, model.settings.diarization)
@@ -72,18 +76,28 @@ def adapt(
     folds = range(min(FOLDS, len(labelled)))
 
     def search(numbers: Sequence[int]) -> Adaptable:
-        return cautious_search(
-            start, lambda trial: [cost_shares(trials.outcomes(numbers, trial), tuning)], tuning
-        )
+        def detection(trial: Adaptable) -> list[Floats]:
+            return [cost_shares(list(map(_unconfused, trials.outcomes(numbers, trial))), DETECTION)]
 
-    held_out = []
+        def speakers(trial: Adaptable) -> list[Floats]:
+            return [cost_shares(trials.outcomes(numbers, trial), SPEAKERS)]
+
+        return cautious_search(cautious_search(start, detection, DETECTION), speakers, SPEAKERS)
+
+    before, after = [], []
     for fold in folds:
         progress(fold, len(folds) + 1)
-        held_out += trials.outcomes(everyone[fold::FOLDS], search(_others(everyone, fold)))
+        before += trials.outcomes(everyone[fold::FOLDS], start)
+        after += trials.outcomes(everyone[fold::FOLDS], search(_others(everyone, fold)))
     progress(len(folds), len(folds) + 1)
-    before, after = pooled(trials.outcomes(everyone, start)), pooled(held_out)
-    chosen = search(everyone) if after.errors.der < before.errors.der - tuning.least_gain else start
-    return Adaptation(start, chosen, trials.wccn(None, chosen.wccn), before, after)
+    old, new = ([cost_shares(outcomes, DETECTION)] for outcomes in (before, after))  # DER alone
+    wins = change_bound(old, new, DETECTION.caution) < -DETECTION.least_gain
+    chosen = search(everyone) if wins else start
+    return Adaptation(start, chosen, trials.wccn(None, chosen.wccn), pooled(before), pooled(after))
+
+
+def _unconfused(outcome: Outcome) -> Outcome:
+    return outcome._replace(errors=replace(outcome.errors, confusion=0.0))
 
 
 def _others(numbers: range, fold: int | None) -> list[int]:

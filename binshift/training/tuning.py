@@ -100,19 +100,24 @@ def cautious_search(
     tuning: TuningSettings,
     log: Callable[[str], object] = lambda line: None,
 ) -> Settings:
-    """Coordinate search on an upper confidence bound of the change in the recordings' `costs`.
-
-    They are an array for each set. With n paired differences d in each, the bound is
-    Σd + caution · √(Σ n·var(d)). At a caution of 1, a gain in a single recording is no gain.
-    """
+    """Coordinate search on `change_bound`. `costs` gives the recordings', set by set."""
     best = start
     for move in tuning.moves:
         current, least = costs(best), 0.0
         for trial in neighbours(best, move, _REACH):
-            changes = [new - old for new, old in zip(costs(trial), current, strict=True)]
-            variance = sum(len(d) * d.var(ddof=1) if len(d) > 1 else d @ d for d in changes)
-            bound = float(sum(map(np.sum, changes)) + tuning.caution * np.sqrt(variance))
+            bound = change_bound(current, costs(trial), tuning.caution)
             if bound < least - tuning.least_gain:
                 best, least = trial, bound
         log(f"{move}: cost {sum(map(np.sum, costs(best))):.2f}")
     return best
+
+
+def change_bound(before: list[Floats], after: list[Floats], caution: float) -> float:
+    """An upper confidence bound on the change in total cost.
+
+    With n paired differences d in each set, it is Σd + caution · √(Σ n·var(d)). At a caution of 1,
+    a gain in a single recording is no gain.
+    """
+    changes = [new - old for old, new in zip(before, after, strict=True)]
+    variance = sum(len(d) * d.var(ddof=1) if len(d) > 1 else d @ d for d in changes)
+    return float(sum(map(np.sum, changes)) + caution * np.sqrt(variance))
