@@ -28,7 +28,7 @@ class RecordingPlda:
             points = mean_by_label(points, labels, weights)
             weights = 1 / (settings.between + self._variances(labels))
         centre = settings.centring * np.average(points, axis=0, weights=weights)
-        self.vectors = unit(subsegments.vectors - centre).astype(np.float32)
+        self.vectors = unit(np.subtract(subsegments.vectors, centre, dtype=np.float32))
         self.switch_costs = (
             settings.continuity * subsegments.joined * (-subsegments.changing).clip(0)
         )
