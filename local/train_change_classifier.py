@@ -1,8 +1,9 @@
 #!/usr/bin/env python
 """Train the change classifier on dev records and conversations."""
 
-from binshift.change.classifier import write_classifier
+from binshift.change.classifier import FILE_NAME
 from binshift.model import load_model
+from binshift.neural.classifier import write_classifier
 from binshift.recipe import script
 from binshift.recipe.changes import need
 from binshift.recipe.classifier_training import learn_classifier
@@ -19,7 +20,7 @@ def main() -> None:
         if data_set == "dev_mixed":
             recordings += monologues(recording, settings.monologues)
     classifier = learn_classifier(recordings, model, settings.classifier, settings.live_share)
-    write_classifier(args.exp / "tuned", classifier)
+    write_classifier(args.exp / "tuned" / FILE_NAME, classifier)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,6 @@ import numpy as np
 from binshift.activity.detectors import Vad
 from binshift.change.binseg import WINDOW
 from binshift.change.boundary_features import BoundaryFeatures
-from binshift.change.classifier import ChangeClassifier
 from binshift.change.scan import best_split
 from binshift.change.speech import SHORTEST_SEGMENT, Speech, find_speech, propose
 from binshift.change.tree import NODE, GainTree
@@ -22,6 +21,7 @@ from binshift.core.arrays import FRAME_RATE, Floats, Ints
 from binshift.embedding.speaker_model import SpeakerModels
 from binshift.features.bandwidth import is_narrow
 from binshift.features.mfcc import MfccSettings
+from binshift.neural.classifier import Classifier
 from binshift.recording import Recording
 
 THRESHOLDS = [step / 4 for step in range(-8, 13)]  # the log-odds that a tree can be cut at
@@ -52,7 +52,7 @@ class ChangeFrontEnd:
         return BoundaryFeatures(speech, embed, speaker_model.backend)
 
 
-def refined_tree(mfcc: Floats, front: ChangeFrontEnd, classifier: ChangeClassifier) -> GainTree:
+def refined_tree(mfcc: Floats, front: ChangeFrontEnd, classifier: Classifier) -> GainTree:
     """A tree like BinSeg's, whose gains are log-odds."""
 
     def find_nodes(start: int, end: int) -> np.ndarray:

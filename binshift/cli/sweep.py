@@ -22,10 +22,10 @@ from binshift.errors import BinshiftError
 from binshift.formats.ownership import check_replaceable, owned_path
 
 if TYPE_CHECKING:
-    from binshift.change.classifier import ChangeClassifier
     from binshift.change.tree import GainTree
     from binshift.core.arrays import Floats
     from binshift.model import Model
+    from binshift.neural.classifier import Classifier
 
 # Wider than the recipe's, as nothing is known of the audio.
 _RANGES = SweepSettings(ml=(35.0, 400.0), i1=(20.0, 30_000.0), i2=(0.7, 30.0))
@@ -103,7 +103,7 @@ def _read_references(reference: Path, audio: list[str]) -> dict[str, Floats]:
 
 
 def _trees(
-    path: str, channel: int | None, model: Model, classifier: ChangeClassifier
+    path: str, channel: int | None, model: Model, classifier: Classifier
 ) -> dict[str, GainTree]:
     from binshift.api.changes import change_front_end
     from binshift.change.binseg import build_tree

@@ -1,4 +1,4 @@
-"""A network with one hidden layer, from a row of features to the log-odds of yes."""
+"""A network with one hidden layer, from a row of features to the log-odds of a class."""
 
 from dataclasses import dataclass
 from pathlib import Path

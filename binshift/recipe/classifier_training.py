@@ -6,19 +6,19 @@ import numpy as np
 
 from binshift.api.changes import change_front_end
 from binshift.change.boundary_features import BoundaryFeatures, first_guess
-from binshift.change.classifier import ChangeClassifier
 from binshift.change.features import change_times
 from binshift.change.refine import prune
 from binshift.core.arrays import Floats, Ints, Mask
 from binshift.errors import BinshiftError
 from binshift.features.bandwidth import is_narrow
 from binshift.model import Model
+from binshift.neural.classifier import Classifier
 from binshift.recipe.refining import Labelled
 from binshift.recipe.streaming import PACE
 from binshift.scoring.changes import link_changes
 from binshift.streaming.changes import LiveChanges
 from binshift.streaming.subsegmenter import Subsegmenter
-from binshift.training.change_classifier import train_classifier
+from binshift.training.classifier import train_change_classifier
 from binshift.training.detector import DetectorTraining
 
 Examples = list[tuple[Floats, Mask]]  # batches of features, and whether each row is a change
@@ -29,7 +29,7 @@ _LIVE_TOLERANCE = 0.6  # seconds; the stream can't take a change back for a bett
 
 def learn_classifier(
     recordings: Sequence[Labelled], model: Model, settings: DetectorTraining, live_share: float
-) -> ChangeClassifier:
+) -> Classifier:
     """A first classifier learns from a rough pruning. The second also learns from what the first
     meets in pruning, and in a stream of the first `live_share` of each recording."""
     front = change_front_end(model)
@@ -45,9 +45,9 @@ def learn_classifier(
     return _fit(examples, settings)
 
 
-def _fit(examples: Examples, settings: DetectorTraining) -> ChangeClassifier:
+def _fit(examples: Examples, settings: DetectorTraining) -> Classifier:
     features, is_change = map(np.concatenate, zip(*examples, strict=True))
-    return train_classifier(features, is_change.astype(np.float32), settings)
+    return train_change_classifier(features, is_change.astype(np.float32), settings)
 
 
 def _pruning_examples(

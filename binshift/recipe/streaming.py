@@ -5,11 +5,11 @@ from dataclasses import asdict
 
 import numpy as np
 
-from binshift.change.classifier import ChangeClassifier
 from binshift.change.settings import StreamSettings
 from binshift.core.arrays import Floats
 from binshift.diarization.speaker_clustering import SpeakerCount
 from binshift.model import Model
+from binshift.neural.classifier import Classifier
 from binshift.scoring.changes import link_changes, score_changes, speaker_changes
 from binshift.scoring.der import score_recording
 from binshift.speakers.known import stranger_names
@@ -25,7 +25,7 @@ from binshift.turns import Turn
 PACE = Pace.of(LATENCY)
 
 
-def track(mfcc: Floats, model: Model, classifier: ChangeClassifier) -> list[Tick]:
+def track(mfcc: Floats, model: Model, classifier: Classifier) -> list[Tick]:
     """The slow part of the stream, on which its settings have no bearing."""
     clusterer = OnlineClusterer(model, SpeakerCount())
     return list(Tracker(model, PACE, LiveChanges(classifier), clusterer).push(mfcc, last=True))

@@ -6,7 +6,7 @@ from speakers import generated_talk, join, real_turns
 
 import binshift
 from binshift.change.binseg import detect_changes
-from binshift.change.classifier import FILE_NAME, read_classifier, write_classifier
+from binshift.change.classifier import FILE_NAME, read_classifier
 from binshift.change.refine import prune
 from binshift.change.speech import Speech, propose
 from binshift.change.statistics import STATISTICS
@@ -15,8 +15,9 @@ from binshift.features.mfcc import mfcc
 from binshift.formats.audio import read_audio, write_wav
 from binshift.formats.rttm import read_rttm, write_rttm
 from binshift.model import BUNDLED
+from binshift.neural.classifier import write_classifier
 from binshift.scoring.changes import ChangeScore, score_changes, speaker_changes
-from binshift.training.change_classifier import train_classifier
+from binshift.training.classifier import train_change_classifier
 from binshift.training.detector import DetectorTraining
 from binshift.turns import Turn
 
@@ -56,7 +57,8 @@ def test_the_classifier_learns_and_survives_its_file(tmp_path):
     features = np.random.default_rng(0).normal(50, 10, (4000, 3)).astype(np.float32)
     truth = (features[:, 0] > 50) ^ (features[:, 1] > 50)
     settings = DetectorTraining(24, 0, 200, 0.02, 0.03)
-    write_classifier(tmp_path, train_classifier(features, truth.astype(np.float32), settings))
+    trained = train_change_classifier(features, truth.astype(np.float32), settings)
+    write_classifier(tmp_path / FILE_NAME, trained)
     assert np.mean((read_classifier(tmp_path)(features) > 0) == truth) > 0.9
 
 
