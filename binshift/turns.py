@@ -108,11 +108,12 @@ class Turns(list[Turn]):
         result.confidence = {t: self.confidence[old] for t, old in pairs if old in self.confidence}
         return result
 
-    def speaking(self, num_frames: int) -> Ints:
-        """How many turns cover each frame."""
+    def speaking(self, num_frames: int, speaker: str | None = None) -> Ints:
+        """How many turns, of everyone or of one speaker, cover each frame."""
         count = np.zeros(num_frames, int)
         for turn in self:
-            count[round(turn.start * FRAME_RATE) : round(turn.end * FRAME_RATE)] += 1
+            if speaker in (None, turn.speaker):
+                count[round(turn.start * FRAME_RATE) : round(turn.end * FRAME_RATE)] += 1
         return count
 
     def to_dataframe(self) -> pd.DataFrame:

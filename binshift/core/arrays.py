@@ -19,6 +19,11 @@ def runs(mask: Mask) -> Spans:
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
+def gaps(mask: Mask) -> Spans:
+    """The spans between its runs."""
+    return runs(mask).ravel()[1:-1].reshape(-1, 2)
+
+
 def lengths(spans: Spans) -> Ints:
     return spans[:, 1] - spans[:, 0]
 
@@ -27,6 +32,11 @@ def frames_in(spans: Spans) -> Ints:
     """Every frame of every span, in order."""
     sizes = lengths(spans)
     return np.arange(sizes.sum()) + np.repeat(spans[:, 1] - np.cumsum(sizes), sizes)
+
+
+def count_in(mask: Mask, spans: Spans) -> Ints:
+    """How many frames of each span are true."""
+    return lengths(np.append(0, np.cumsum(mask))[spans])
 
 
 def span_mask(spans: Spans, num_frames: int) -> Mask:
@@ -38,8 +48,8 @@ def span_mask(spans: Spans, num_frames: int) -> Mask:
 
 def close_gaps(mask: Mask, longest: int) -> Mask:
     """The mask with its inner gaps of at most `longest` frames filled."""
-    gaps = runs(mask).ravel()[1:-1].reshape(-1, 2)
-    return mask | span_mask(gaps[lengths(gaps) <= longest], len(mask))
+    inner = gaps(mask)
+    return mask | span_mask(inner[lengths(inner) <= longest], len(mask))
 
 
 def moving_mean(rows: Floats, reach: int) -> Floats:

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from binshift.core.arrays import FRAME_RATE, Floats, Ints, Mask, lengths, runs, span_mask
+from binshift.core.arrays import FRAME_RATE, Floats, Ints, Mask, count_in, runs, span_mask
 from binshift.errors import BinshiftError
 from binshift.turns import Turn, Turns
 
@@ -96,6 +96,5 @@ def _smoothed(level: Floats) -> Floats:
 
 def _turns(own: Mask, audible: Mask, speaker: str) -> Turns:
     spans = runs(own)
-    audible_before = np.r_[0, np.cumsum(audible)][spans]
-    times = spans[lengths(audible_before) >= SHORTEST_TURN_FRAMES] / FRAME_RATE
+    times = spans[count_in(audible, spans) >= SHORTEST_TURN_FRAMES] / FRAME_RATE
     return Turns(Turn(start, end, speaker) for start, end in times.tolist())

@@ -12,6 +12,7 @@ from binshift.diarization.subsegments import Subsegments
 from binshift.embedding.storage import read_entries
 from binshift.errors import BinshiftError
 from binshift.formats.archive import write_ark
+from binshift.neural.network import sigmoid
 from binshift.turns import Turn
 
 FILE_NAME = "confidence.ark"
@@ -24,8 +25,7 @@ class ConfidenceModel:
     weights: Floats  # the last is the bias
 
     def __call__(self, features: Floats) -> Floats:
-        logits = features.clip(self.low, self.high) @ self.weights[:-1] + self.weights[-1]
-        return (1 + np.tanh(logits / 2)) / 2
+        return sigmoid(features.clip(self.low, self.high) @ self.weights[:-1] + self.weights[-1])
 
 
 def turn_confidences(

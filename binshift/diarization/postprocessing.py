@@ -6,7 +6,7 @@ from itertools import count, pairwise
 
 import numpy as np
 
-from binshift.core.arrays import FRAME_RATE, Ints, Mask, frames_in, lengths, runs, span_mask
+from binshift.core.arrays import FRAME_RATE, Ints, Mask, frames_in, gaps, lengths
 from binshift.diarization.resegmentation import NOBODY
 from binshift.turns import Turn, Turns
 
@@ -27,10 +27,11 @@ def absorb_slivers(labels: Ints) -> Ints:
 
 def bridge_pauses(labels: Ints, longest: int) -> Ints:
     """A speaker keeps the floor through a short pause."""
-    gaps = runs(labels != NOBODY).ravel()[1:-1].reshape(-1, 2)
-    gaps = gaps[(lengths(gaps) <= longest) & (labels[gaps[:, 0] - 1] == labels[gaps[:, 1]])]
+    pauses = gaps(labels != NOBODY)
+    before, after = labels[pauses[:, 0] - 1], labels[pauses[:, 1]]
+    pauses = pauses[(lengths(pauses) <= longest) & (before == after)]
     bridged = labels.copy()
-    bridged[span_mask(gaps, len(labels))] = np.repeat(labels[gaps[:, 1]], lengths(gaps))
+    bridged[frames_in(pauses)] = np.repeat(labels[pauses[:, 1]], lengths(pauses))
     return bridged
 
 

@@ -57,7 +57,7 @@ def speaker_subsegments(turns: Turns, speech: Mask) -> dict[str, Spans]:
     """
     alone, spoken, spans = turns.speaking(len(speech)) == 1, phrases(speech), {}
     for speaker in turns.speakers:
-        own = Turns(turn for turn in turns if turn.speaker == speaker).speaking(len(speech)) > 0
+        own = turns.speaking(len(speech), speaker) > 0
         for mask in own & alone & spoken, own & spoken, own:
             if mask.any():
                 spans[speaker] = cut_subsegments(mask)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from binshift.clustering.labels import mean_by_label, sum_by_label
-from binshift.core.arrays import FRAME_RATE, Floats, Ints, unit
+from binshift.core.arrays import FRAME_RATE, Floats, Ints, count_in, unit
 from binshift.diarization.subsegments import MOST_SECONDS, Subsegments, mean_spectra
 from binshift.model import Model
 from binshift.pipeline import Analysis
@@ -32,8 +32,8 @@ def count_example(analysis: Analysis, reference: Turns) -> CountExample:
     speech, spans = analysis.segmentation.speech, analysis.segmentation.subsegments
     truth = np.zeros((len(spans), max(1, len(reference.speakers))))
     for column, speaker in enumerate(reference.speakers):
-        own = Turns(turn for turn in reference if turn.speaker == speaker).speaking(len(speech))
-        truth[:, column] = np.diff(np.append(0, np.cumsum(speech & (own > 0)))[spans])[:, 0]
+        own = reference.speaking(len(speech), speaker) > 0
+        truth[:, column] = count_in(speech & own, spans)
     return CountExample(analysis.subsegments, truth / FRAME_RATE)
 
 

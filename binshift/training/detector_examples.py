@@ -16,7 +16,7 @@ from binshift.core.arrays import Floats, Ints, Mask, close_gaps, span_mask
 from binshift.features.bandwidth import DECIBEL
 from binshift.features.mfcc import MfccSettings
 from binshift.training.detector import Batch
-from binshift.training.simulation.spectra import add_echo, bend, random_colours
+from binshift.training.simulation.spectra import add_echo, bend, interpolation, random_colours
 from binshift.turns import Turns
 
 _SOUND_EVERY = 80  # steps
@@ -71,8 +71,7 @@ def frame_targets(turns: Turns, num_frames: int) -> Mask:
     """(frames, 3): someone speaks, two do, and who speaks changes here."""
     voices = np.zeros((num_frames, len(turns.speakers)), bool)
     for column, speaker in enumerate(turns.speakers):
-        own = Turns(turn for turn in turns if turn.speaker == speaker).speaking(num_frames)
-        voices[:, column] = close_gaps(own > 0, _OWN_PAUSE)
+        voices[:, column] = close_gaps(turns.speaking(num_frames, speaker) > 0, _OWN_PAUSE)
     spoken = np.flatnonzero(voices.any(axis=1))
     changed = np.diff(voices[spoken], axis=0).any(axis=1) & (np.diff(spoken) < _CHANGE_PAUSE)
     changes = np.column_stack([spoken[:-1] - _CHANGE_REACH, spoken[1:] + _CHANGE_REACH])[changed]
@@ -105,7 +104,7 @@ def frequency_warps(mfcc: MfccSettings, octaves: float, rng: np.random.Generator
     filters, centres = np.arange(mfcc.num_filters), mel2hz(edges[1:-1])
     scales = 2 ** rng.normal(0, octaves, _WARPS if octaves else 0)
     moved = (np.interp(scale * centres, centres, filters) for scale in scales)
-    return [(1 - abs(filters[:, None] - own)).clip(0).astype(np.float32) for own in moved]
+    return [interpolation(own).astype(np.float32) for own in moved]
 
 
 def bent_sounds(sources: Sequence[Floats], count: int, rng: np.random.Generator) -> list[Floats]:

@@ -77,7 +77,7 @@ def single_speaker_spans(
     """Each speaker, with a first and an end frame between which no one else talks."""
     voices = turns.speaking(len(scored))
     for speaker in turns.speakers:
-        own = Turns(turn for turn in turns if turn.speaker == speaker).speaking(len(scored))
+        own = turns.speaking(len(scored), speaker)
         talking = close_gaps(own > 0, round(settings.longest_pause * FRAME_RATE))
         for start, end in runs(talking & (voices == own) & scored):
             if (seconds := (end - start) / FRAME_RATE) >= settings.shortest:

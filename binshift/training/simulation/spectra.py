@@ -39,7 +39,12 @@ def bend(spectra: Floats, rows: int, rng: np.random.Generator) -> Floats:
     times = (rng.integers(len(spectra)) + pace * np.arange(rows)).astype(int) % len(spectra)
     filters = np.arange(spectra.shape[1])
     moved = (filters * 2 ** rng.normal(0, 0.2) - rng.normal(0, 4)).clip(0, filters[-1])
-    return spectra[times] @ (1 - abs(filters[:, None] - moved)).clip(0).astype(np.float32)
+    return spectra[times] @ interpolation(moved).astype(np.float32)
+
+
+def interpolation(positions: Floats) -> Floats:
+    """spectra @ matrix reads filter j from the fractional filter `positions[j]`, linearly."""
+    return (1 - abs(np.arange(len(positions))[:, None] - positions)).clip(0)
 
 
 @kernel

@@ -8,7 +8,7 @@ import numpy as np
 
 from binshift.core.arrays import Floats, Ints, Spans
 from binshift.features.bandwidth import DECIBEL, to_log_energies
-from binshift.training.simulation.spectra import random_colours
+from binshift.training.simulation.spectra import interpolation, random_colours
 
 _ENVELOPE = 16  # the cepstra below this hold the formants, and those above the harmonics
 _TONES = 3  # for each speaker
@@ -27,7 +27,7 @@ def with_tones(
         tones = rng.choice(_TONES, phrases[-1] + 1, p=rng.dirichlet([2] * _TONES))[phrases]
         for tone, shift in enumerate(rng.normal(0, octaves, _TONES)):
             moved = (filters * 2**-shift).clip(0, size - 1)
-            warp = to_spectrum @ (1 - abs(filters[:, None] - moved)).clip(0) @ to_spectrum.T
+            warp = to_spectrum @ interpolation(moved) @ to_spectrum.T
             warp[:_ENVELOPE] = np.eye(size)[:_ENVELOPE]
             tilt = shift * _TILT * np.linspace(-1, 1, size) + random_colours(1, size, octaves, rng)
             for start, end in own[tones == tone]:
