@@ -1,14 +1,14 @@
 """Clips grouped by speaker: what `binshift.cluster()` and `binshift cluster` both run."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from binshift.api.clips import MAX_CLIPS, clip_excerpts, embed_clip, find_clips
+from binshift.api.diarizer import speaker_count
 from binshift.api.enrolment import open_known
-from binshift.api.inputs import PathName
+from binshift.api.inputs import PathName, as_names
 from binshift.api.models import ModelChoice, open_model
 from binshift.api.speakers import save_sample
 from binshift.batch import map_or_raise
@@ -49,12 +49,7 @@ def cluster(
     The other arguments are the options of `binshift cluster`. Bad input raises BinshiftError,
     unless `batch(work, clips)` is given to run the work, and leaves out the clips that fail.
     """
-    paths = (
-        list(inputs) if isinstance(inputs, Iterable) and not isinstance(inputs, str) else [inputs]
-    )
-    if not all(isinstance(path, str | os.PathLike) for path in paths):
-        raise BinshiftError("clips are given by the paths of their files or folders")
-    names = [os.fspath(path) for path in paths]
+    names = as_names(inputs)
     _check_options(names, num_speakers, threshold)
     if any(map(names_embeddings, names)):
         if any((model, accurate, embedder, segmenter, channel, known, save_voices)):
@@ -88,11 +83,8 @@ def _check_options(names: Sequence[str], num_speakers: int | None, threshold: fl
     for name in names:
         if Path(name).name == "wav.scp":
             raise BinshiftError(f"{name}: give the data directory, {Path(name).parent}")
-    if num_speakers is None:
-        return
-    if not isinstance(num_speakers, int | np.integer) or num_speakers < 1:
-        raise BinshiftError("a number of speakers is a whole number from 1 up")
-    if threshold is not None:
+    speaker_count(num_speakers, None, None)
+    if num_speakers is not None and threshold is not None:
         raise BinshiftError("give a number of speakers or a threshold, not both")
 
 

@@ -11,8 +11,9 @@ import numpy as np
 
 import binshift
 from binshift.core.threads import map_threads
-from binshift.errors import BinshiftError
+from binshift.errors import BinshiftError, as_binshift_error
 from binshift.formats.atomic import atomic_path
+from binshift.formats.ownership import file_digest
 from binshift.formats.voices import list_voices
 from binshift.loading import load_recording
 from binshift.model import BUNDLED, Model
@@ -37,7 +38,8 @@ def open_known(
         return known
     people: dict[str, Clips] = {}
     for folder, clips in _list_folders(known, save_voices).items():
-        digests = [_digest(path) for _, path in clips]
+        with as_binshift_error():
+            digests = [file_digest(path) for _, path in clips]
         paths = {digest: path for digest, (_, path) in zip(digests, clips, strict=True)}
         embedded = _embed_clips(paths, model, _cache_path(folder, model), jobs)
         for digest, (name, _) in zip(digests, clips, strict=True):
@@ -119,14 +121,3 @@ def _cache_path(folder: Path, model: Model) -> Path:
         key.update(model.speaker_model(narrow).backend.plda.mean.tobytes())
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
     return Path(home, "binshift", "voices", f"{key.hexdigest()[:32]}.npz")
-
-
-def _digest(path: Path) -> str:
-    digest = hashlib.sha256()
-    try:
-        with path.open("rb") as file:
-            while block := file.read(1 << 20):
-                digest.update(block)
-    except OSError as error:
-        raise BinshiftError(f"{path}: {error.strerror}") from None
-    return digest.hexdigest()

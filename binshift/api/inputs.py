@@ -92,13 +92,8 @@ def find_sources(inputs: PathName | Iterable[PathName], avoid: Sequence[Path] = 
 
     The search of a folder leaves out its subfolders in `avoid`, where binshift itself puts audio.
     """
-    inputs = (
-        list(inputs) if isinstance(inputs, Iterable) and not isinstance(inputs, str) else [inputs]
-    )
-    if not all(isinstance(one, str | os.PathLike) for one in inputs):
-        raise BinshiftError("the inputs are paths: of files, folders, lists or data directories")
     found: list[tuple[str | None, str]] = []  # an id, if wav.scp gives one, and the audio
-    for name in map(os.fsdecode, inputs):
+    for name in as_names(inputs):
         path = Path(name)
         if name and (path / "wav.scp").is_file():
             found += _read_wav_scp(path / "wav.scp")
@@ -117,6 +112,14 @@ def find_sources(inputs: PathName | Iterable[PathName], avoid: Sequence[Path] = 
         if (other := sources.setdefault(source.name, source)) is not source:
             raise BinshiftError(f"{source}: its id, {source.name}, is also that of {other}")
     return list(sources.values())
+
+
+def as_names(inputs: PathName | Iterable[PathName]) -> list[str]:
+    """One path or several, as strings."""
+    paths = [inputs] if isinstance(inputs, str) or not isinstance(inputs, Iterable) else [*inputs]
+    if not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise BinshiftError("the inputs are paths: of files, folders, lists or data directories")
+    return list(map(os.fsdecode, paths))
 
 
 def as_path(path: PathName) -> Path:

@@ -18,7 +18,6 @@ from typing import Any
 
 from binshift.cli import options
 from binshift.cli.batch import run_batch
-from binshift.cli.known import add_known_options
 from binshift.errors import BinshiftError
 
 NO_SPEECH = "no_speech"
@@ -38,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--num-speakers", type=options.counting_number, metavar="N", help="exactly N"
     )
-    add_known_options(group)
+    options.add_known_options(group)
     options.add_model_options(parser)
     group = parser.add_argument_group("embeddings")
     group.add_argument(

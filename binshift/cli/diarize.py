@@ -14,7 +14,6 @@ import argparse
 from pathlib import Path
 
 from binshift.cli import options
-from binshift.cli.known import add_known_options
 from binshift.formats.export import SUFFIXES, TRANSCRIPT_FORMATS
 
 
@@ -40,7 +39,7 @@ def _add_speaker_options(group: argparse._ArgumentGroup) -> None:
         group.add_argument(
             f"--{name}-speakers", type=options.counting_number, metavar="N", help=text
         )
-    add_known_options(group)
+    options.add_known_options(group)
     text = "give a person the same label in all the recordings"
     group.add_argument("--link", action="store_true", help=text)
     group.add_argument("--exclusive", action="store_true", help="give one speaker at a time")

@@ -55,6 +55,14 @@ def add_channel_option(
     )
 
 
+def add_known_options(parser: argparse._ActionsContainer, save: bool = True) -> None:
+    text = "name the people of whom DIR has a clip NAME.EXT, or clips in NAME/"
+    parser.add_argument("--known", type=Path, metavar="DIR", help=text)
+    if save:
+        text = "add a sample of each new person to DIR; those already there count as known"
+        parser.add_argument("--save-voices", type=Path, metavar="DIR", help=text)
+
+
 def add_jobs_option(parser: argparse.ArgumentParser) -> None:
     text = "use at most N cores (default: all that the process may use)"
     parser.add_argument("-j", "--jobs", type=counting_number, metavar="N", help=text)

@@ -23,7 +23,6 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from binshift.cli import options
-from binshift.cli.known import add_known_options
 from binshift.errors import BinshiftError
 
 if TYPE_CHECKING:
@@ -41,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("speakers")
     group.add_argument("--num-speakers", type=number, metavar="N", help="how many will speak")
     group.add_argument("--max-speakers", type=number, metavar="N", help="the most labels to give")
-    add_known_options(group, save=False)
+    options.add_known_options(group, save=False)
     options.add_model_options(parser, accurate=False)
 
 

@@ -6,7 +6,6 @@ is reached through a link is judged like any other.
 """
 
 import fcntl
-import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator
@@ -16,6 +15,7 @@ from pathlib import Path
 
 from binshift.errors import BinshiftError
 from binshift.formats.atomic import write_text
+from binshift.formats.ownership import file_digest
 
 STAMPS = ".stages"
 _LARGEST_HASHED = 32 << 20  # bytes; a larger file is an archive, known by its size
@@ -138,4 +138,4 @@ def _editing(root: Path) -> Iterator[tuple[_Ledger, int]]:
 def _fingerprint(file: Path) -> str:
     if (size := file.lstat().st_size) > _LARGEST_HASHED or file.is_symlink():
         return str(size)
-    return f"{size} {hashlib.sha256(file.read_bytes()).hexdigest()[:16]}"
+    return f"{size} {file_digest(file)[:16]}"

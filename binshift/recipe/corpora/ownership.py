@@ -3,7 +3,6 @@
 A directory that the recipe wrote holds a note of where its lists came from and of their checksums.
 """
 
-import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from binshift.errors import BinshiftError
 from binshift.formats.atomic import write_text
 from binshift.formats.config import read_options
 from binshift.formats.datadir_files import ALL_FILES, COMPUTED_FILES, LIST_FILES, new_backup
+from binshift.formats.ownership import file_digest
 from binshift.formats.table import read_rows
 from binshift.recipe import outputs
 from binshift.recipe.sets import MOODS
@@ -48,7 +48,7 @@ def given_folders(data: Path) -> list[Path]:
 
 def checksums(folder: Path) -> dict[str, str]:
     paths = (folder / name for name in LIST_FILES)
-    return {p.name: hashlib.sha256(p.read_bytes()).hexdigest() for p in paths if p.is_file()}
+    return {p.name: file_digest(p) for p in paths if p.is_file()}
 
 
 def origin(folder: Path) -> str | None:
