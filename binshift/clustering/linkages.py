@@ -1,7 +1,7 @@
 """Linkages for AHC: how alike two clusters are, higher for closer."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
 import numpy as np
@@ -60,20 +60,13 @@ class LlrLinkage:
     weights: Floats  # a vector of weight w has variance 1/w within its session
     psi: Floats
     session_variance: float = 0.0
-    # (pairs, 2): rows of `vectors` that must not end in one cluster
-    cannot_link: Ints = field(default_factory=lambda: np.zeros((0, 2), np.int64))
 
     def candidates(self, labels: Ints, active: Ints) -> Candidates:
         means = mean_by_label(self.vectors, labels, self.weights)
         variances = mean_variances(np.bincount(labels, self.weights), self.session_variance)
-        pairs = labels[self.cannot_link]
-        barred = np.concatenate([pairs, pairs[:, ::-1], np.column_stack([active, active])])
-        barred = barred[np.isin(barred[:, 0], active)]
-        places = np.searchsorted(active, barred[:, 0])
         score, found = PldaScore(self.psi), []
         for rows, block in score_blocks(score.left(means[active]), score.right(means)):
-            here = (rows.start <= places) & (places < rows.stop)
-            block[places[here] - rows.start, barred[here, 1]] = -np.inf
+            block[np.arange(len(block)), active[rows]] = -np.inf  # no cluster is its own partner
             partners, rough = largest(block, min(SHORTLIST, len(means)))
             row, column = np.nonzero(rough > -np.inf)
             found.append((active[rows][row], partners[row, column]))

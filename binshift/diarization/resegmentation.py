@@ -66,12 +66,9 @@ def _rivals(prior: Floats, labels: Ints) -> Mask:
     return rivals
 
 
-def _switch_costs(
-    frames: Ints, owner: Ints, odds: Odds | None, settings: ResegmentSettings
-) -> Floats:
+def _switch_costs(frames: Ints, owner: Ints, odds: Odds, settings: ResegmentSettings) -> Floats:
     costs = np.where(np.diff(owner, prepend=0) > 0, settings.cut_cost, float(settings.switch_cost))
-    if odds:
-        costs -= settings.change_weight * (odds.changing[frames] - _USUAL_CHANGE)
-        costs = costs.clip(_LEAST_COST)
+    costs -= settings.change_weight * (odds.changing[frames] - _USUAL_CHANGE)
+    costs = costs.clip(_LEAST_COST)
     costs[np.diff(frames, prepend=0) > _PAUSE] = settings.pause_cost
     return costs

@@ -1,7 +1,6 @@
 """Two-covariance PLDA: a speaker is drawn from N(mean, B), and their vectors from N(speaker, W)."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -16,12 +15,6 @@ class Plda:
     mean: Floats
     transform: Floats
     psi: Floats
-
-    @cached_property
-    def between(self) -> Floats:
-        """B, in the space before `transform`."""
-        back = np.linalg.inv(self.transform)
-        return back * self.psi @ back.T
 
     def project(self, vectors: Floats) -> Floats:
         return (vectors - self.mean) @ self.transform.T

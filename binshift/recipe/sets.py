@@ -37,11 +37,6 @@ def tuning_sets(data: Path) -> list[Path]:
     return conversation_sets(data, "tuning")
 
 
-def report_sets(data: Path) -> list[Path]:
-    """Those that nothing is fitted or tuned on."""
-    return conversation_sets(data, "report")
-
-
 def is_report_set(folder: Path) -> bool:
     return folder.name.startswith(PREFIX) and role(folder) == "report"
 

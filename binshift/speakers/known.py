@@ -43,21 +43,6 @@ class KnownSpeakers:
             )
         return self.verifier.log_odds(self.verifier.speaker_set(clusters), self.people)
 
-    def scores(self, raw: Floats, seconds: Floats, narrow: bool) -> Floats:
-        """`log_odds` for clusters that are embedded in one band only."""
-        usable = narrow | ~self.embeddings.is_narrow
-        odds = np.full((len(raw), len(self)), -np.inf)
-        if len(raw) and usable.any():
-            unused = np.zeros((len(raw), len(self.verifier.backend(not narrow).mean)))
-            wide, low = (unused, raw) if narrow else (raw, unused)
-            clusters = BandEmbeddings(wide, low, np.full(len(raw), narrow), np.asarray(seconds))
-            others = SpeakerSet._make(column[usable] for column in self.people)
-            odds[:, usable] = self.verifier.log_odds(self.verifier.speaker_set(clusters), others)
-        return odds
-
-    def identify(self, raw: Floats, seconds: Floats, narrow: bool) -> Ints:
-        return identify(self.scores(raw, seconds, narrow))
-
 
 def stranger_names(known: Iterable[str]) -> Iterator[str]:
     """speaker1, speaker2... or from after the last such name that is taken."""

@@ -1,5 +1,3 @@
-import itertools
-
 import numpy as np
 import pytest
 from pools import PSI, draw_pool, same_groups
@@ -66,12 +64,3 @@ def test_llr_linkage_finds_the_speakers():
     x, truth = draw_pool([40, 9, 3, 1, 1])
     found = ahc(LlrLinkage(x, np.ones(len(x)), PSI, 0.05), np.arange(len(x)), 0.0)
     assert same_groups(found.cut(), truth)
-
-
-@pytest.mark.parametrize("most", [None, 1])
-def test_cannot_link_holds_through_third_clusters_and_a_full_shortlist(most):
-    x, sources = draw_pool([36])[0], np.arange(36) // 12
-    pairs = np.array([p for p in itertools.combinations(range(36), 2) if np.ptp(sources[[p]]) == 0])
-    labels = ahc(LlrLinkage(x, np.ones(36), PSI, 0.05, pairs), np.arange(36), 0.0, most=most).cut()
-    assert len(set(zip(labels, sources, strict=True))) == 36
-    assert labels.max() + 1 < 18

@@ -7,7 +7,7 @@ from binshift.embedding.backend import Backend
 from binshift.model import BUNDLED
 from binshift.speakers.calibration import read_calibration
 from binshift.speakers.embeddings import BandEmbeddings, concatenate
-from binshift.speakers.known import STRANGER, KnownSpeakers, recognise, stranger_names
+from binshift.speakers.known import STRANGER, KnownSpeakers, identify, recognise, stranger_names
 from binshift.speakers.linking import link, pair_log_odds
 from binshift.speakers.verification import Verifier, trial_features
 
@@ -66,17 +66,17 @@ def test_a_room_that_makes_all_voices_alike_names_no_stranger():
     rng = np.random.default_rng(1)
     room = 1.1 * rng.normal(size=DIM)
     known, talkers = known_of([0, 1, 2], rng, room=room), heard([1, 7, 8], rng, room=room)
-    assert known.identify(talkers.wide, talkers.seconds, False).tolist() == [1, STRANGER, STRANGER]
+    assert identify(known.log_odds(talkers)).tolist() == [1, STRANGER, STRANGER]
     # The strangers' cosines are as high as this known person's, from somewhere else.
     known, talkers = known_of([0, 1, 2], rng), heard([1, 7, 8], rng, noise=1.3)
-    assert known.identify(talkers.wide, talkers.seconds, False).tolist() == [1, STRANGER, STRANGER]
+    assert identify(known.log_odds(talkers)).tolist() == [1, STRANGER, STRANGER]
 
 
 def test_a_person_known_by_telephone_is_matched_in_the_narrow_band_only():
     rng = np.random.default_rng(2)
     known, talker = known_of([0, 1], rng, calls=[True, False]), heard([0], rng)
-    assert known.identify(talker.wide, talker.seconds, narrow=False) == [STRANGER]
-    assert known.identify(talker.narrow, talker.seconds, narrow=True) == [0]
+    assert identify(known.log_odds(talker._replace(narrow=-talker.narrow))) == [STRANGER]
+    assert identify(known.log_odds(talker)) == [0]
     assert known.log_odds(talker._replace(wide=-talker.wide)).argmax() == 0
 
 
