@@ -13,11 +13,13 @@ from binshift.embedding.backend import Backend, length_normalise
 from binshift.embedding.plda import Plda, diagonalise
 from binshift.errors import BinshiftError
 
+_RIDGE = 1e-6  # of the total variance; with few vectors W could be singular
+
 
 @dataclass(frozen=True)
 class BackendSettings:
-    dim: int = 150  # principal components kept
-    iterations: int = 10
+    dim: int  # principal components kept
+    iterations: int  # of PLDA's EM
     whitening: bool = True
     floor: float = 0.0  # times the mean variance, added to each: weak directions stay weaker
     shrinkage: float = 0.0  # of W towards a sphere: a network's training speakers vary too little
@@ -37,7 +39,7 @@ class Backends:
 def train_backend(
     raw: Floats,
     speakers: ArrayLike,
-    settings: BackendSettings = BackendSettings(),
+    settings: BackendSettings,
     scales: Floats | None = None,
 ) -> Backend:
     """`scales` weights the raw dimensions, and becomes part of the projection."""
@@ -55,9 +57,6 @@ def train_backend(
     projection = axes[:, ::-1][:, :dim].T * scales
     models = plda_iterations(length_normalise(raw, mean, projection), numbers, settings.shrinkage)
     return Backend(mean, projection, next(islice(models, settings.iterations, None)))
-
-
-_RIDGE = 1e-6  # of the total variance; with few vectors W could be singular
 
 
 def plda_iterations(vectors: Floats, speakers: Ints, shrinkage: float = 0) -> Iterator[Plda]:

@@ -23,7 +23,7 @@ from binshift.formats.rttm import read_rttm
 from binshift.model import BUNDLED, load_model
 from binshift.recording import Recording
 from binshift.scoring.der import score_recording
-from binshift.training.backend import train_backend
+from binshift.training.backend import BackendSettings, train_backend
 
 SHIPPED = accurate_settings(load_model(), BUNDLED / "accurate/campplus/accurate.conf")
 EXPORT = Path.home() / ".cache/binshift/campplus.onnx"
@@ -32,7 +32,7 @@ EXPORT = Path.home() / ".cache/binshift/campplus.onnx"
 def random_backend(dim, seed):
     rng = np.random.default_rng(seed)
     raw = rng.normal(size=(40, dim)).repeat(5, axis=0) + rng.normal(size=(200, dim))
-    return train_backend(raw, np.arange(200) // 5)
+    return train_backend(raw, np.arange(200) // 5, BackendSettings(dim=150, iterations=10))
 
 
 @pytest.fixture

@@ -20,7 +20,9 @@ from binshift.recipe.report.clustering import section
 from binshift.recipe.report.clustering_claims import claims_table
 from binshift.recipe.report.section import Table
 from binshift.speakers.settings import PoolSettings
-from binshift.training.backend import train_backend
+from binshift.training.backend import BackendSettings, train_backend
+
+BACKEND = BackendSettings(dim=150, iterations=10)
 
 SETS = {"train_short": 200, "train_long": 200, "dev_short": 8, "held_short": 9, "test_short": 16}
 
@@ -51,7 +53,7 @@ def exp(root, tmp_path_factory):
     exp = tmp_path_factory.mktemp("stage 8")
     write_vectors(exp / "ivectors", "ivector.scp", 250)
     for part in "wide", "wide/ivector":
-        write_backend(exp / "plda" / part, train_backend(*draw_pool([10] * 200)))
+        write_backend(exp / "plda" / part, train_backend(*draw_pool([10] * 200), BACKEND))
     done = run_step(root, exp / "ivectors", exp / "plda", exp / "clustering")
     assert done.returncode == 0, done.stderr
     return exp
@@ -81,7 +83,7 @@ def test_anyones_vectors_get_a_backend_and_rows_in_the_report(root, tmp_path):
 
 def test_a_backend_of_another_size_is_named(root, exp, tmp_path):
     vectors, speakers = draw_pool([10] * 20)
-    write_backend(tmp_path / "wide", train_backend(vectors[:, :7], speakers))
+    write_backend(tmp_path / "wide", train_backend(vectors[:, :7], speakers, BACKEND))
     done = run_step(root, exp / "ivectors", tmp_path, tmp_path / "out")
     assert done.returncode and "expected vectors of 7 dimensions" in done.stderr
 

@@ -102,17 +102,19 @@ def test_plda_scores_are_the_ratio_of_two_gaussian_densities():
 def test_the_backend_whitens_and_normalises():
     rng = np.random.default_rng(3)
     raw = rng.multivariate_normal(np.ones(6), covariance(rng, 6), 400)
-    backend = train_backend(raw, np.arange(400) // 4, BackendSettings(dim=4))
+    backend = train_backend(raw, np.arange(400) // 4, BackendSettings(dim=4, iterations=10))
     np.testing.assert_allclose(np.cov((raw @ backend.projection.T).T), np.eye(4), atol=1e-9)
     np.testing.assert_allclose(np.linalg.norm(backend.normalise(raw), axis=1), 1)
     with pytest.raises(BinshiftError, match="several segments each"):
-        train_backend(raw, np.arange(400))
+        train_backend(raw, np.arange(400), BackendSettings(dim=4, iterations=10))
 
 
 def test_scaled_dimensions_and_a_floor_give_the_plain_formulas_variances():
     rng = np.random.default_rng(3)
     raw, scales = rng.multivariate_normal(np.ones(6), covariance(rng, 6), 400), rng.random(6)
-    backend = train_backend(raw, np.arange(400) // 4, BackendSettings(dim=6, floor=0.7), scales)
+    backend = train_backend(
+        raw, np.arange(400) // 4, BackendSettings(dim=6, iterations=10, floor=0.7), scales
+    )
     variances = np.linalg.eigvalsh(np.cov((raw * scales).T))[::-1]
     expected = np.diag(variances / (variances + 0.7 * variances.mean()))
     np.testing.assert_allclose(np.cov((raw @ backend.projection.T).T), expected, atol=1e-9)
