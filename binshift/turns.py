@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
+from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex, overload
 
 import numpy as np
@@ -110,11 +111,11 @@ class Turns(list[Turn]):
 
     def speaking(self, num_frames: int, speaker: str | None = None) -> Ints:
         """How many turns, of everyone or of one speaker, cover each frame."""
-        count = np.zeros(num_frames, int)
+        voices = np.zeros(num_frames, int)
         for turn in self:
             if speaker in (None, turn.speaker):
-                count[round(turn.start * FRAME_RATE) : round(turn.end * FRAME_RATE)] += 1
-        return count
+                voices[round(turn.start * FRAME_RATE) : round(turn.end * FRAME_RATE)] += 1
+        return voices
 
     def to_dataframe(self) -> pd.DataFrame:
         import pandas as pd  # slow to import, and the command never needs it
@@ -137,6 +138,13 @@ class Turns(list[Turn]):
 def is_anonymous(label: str) -> bool:
     """Whether a label only numbers a recording's speakers, as speaker2 and SPEAKER_01 do."""
     return bool(re.fullmatch(r"(speaker|channel|track)_?\d+", label, re.IGNORECASE))
+
+
+def stranger_names(known: Iterable[str]) -> Iterator[str]:
+    """speaker1, speaker2... or from after the last such name that is taken."""
+    taken = (re.fullmatch(r"speaker(\d+)", name, re.IGNORECASE) for name in known)
+    first = 1 + max((int(match[1]) for match in taken if match), default=0)
+    return (f"speaker{number}" for number in count(first))
 
 
 def as_turns(turns: Iterable[Turn]) -> Turns:

@@ -21,16 +21,16 @@ from binshift.model import Model
 from binshift.pipeline import Analysis, SpeakerCount, label_subsegments
 from binshift.recording import Recording
 from binshift.speakers.embeddings import concatenate, cosine_vectors, embed_spans
-from binshift.speakers.known import STRANGER, identify, name_all, recognise, stranger_names
+from binshift.speakers.known import STRANGER, identify, name_all, recognise
 from binshift.speakers.known import KnownSpeakers as KnownSpeakers
 from binshift.speakers.linking import link
 from binshift.speakers.profiles import SpeakerEmbeddings as SpeakerEmbeddings
 from binshift.speakers.profiles import embed_speakers, embed_voice, longest
-from binshift.turns import Turns, is_anonymous
+from binshift.turns import Turn, Turns, as_turns, is_anonymous, stranger_names
 
 MAX_LINKED = 20_000  # speakers in all the recordings; every pair's score is held in memory
 
-_HEARD = 40  # subsegments of a cluster, which may hold two people
+_SAMPLED = 40  # subsegments of a cluster, which may hold two people
 _NARROW_WORTH = 0.2  # of a second of wide-band speech, which serves in both bands
 
 
@@ -38,7 +38,7 @@ def embed(
     audio: AnyAudio,
     sample_rate: int | None = None,
     *,
-    turns: Turns | None = None,
+    turns: Iterable[Turn] | None = None,
     channel: int | None = None,
     track: int | None = None,
     model: ModelChoice = None,
@@ -50,12 +50,11 @@ def embed(
     Embeddings have unit length, and those of one model are compared by their dot product.
     """
     source, rate = as_audio(audio, sample_rate)
-    if not isinstance(turns, list | None):
-        raise BinshiftError(f"expected the Turns of one recording, not {type(turns).__name__}")
+    given = None if turns is None else as_turns(turns)
     model = open_model(model, accurate, embedder)
     recording = load_recording(source, model, channel, rate, track=track)
-    if turns is not None:
-        return speaker_vectors(speaker_embeddings(recording, Turns(turns), model), model)
+    if given is not None:
+        return speaker_vectors(speaker_embeddings(recording, given, model), model)
     voice = embed_voice(recording, model.detector.speech(recording.mfcc), model.speaker_model)
     if not len(voice.seconds):
         raise BinshiftError(f"{source_name(source)}: has no speech")
@@ -84,13 +83,15 @@ def label_known(
     segmentation, subsegments = analysis.segmentation, analysis.subsegments
     spans, speech = segmentation.subsegments, segmentation.speech & ~segmentation.overlap
     clusters = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-    heard = [rows[longest(subsegments.seconds[rows], _HEARD)] for rows in clusters]
-    items = [embed_spans(analysis.recording, spans[n], speech, model.speaker_model) for n in heard]
-    chosen, mended = np.concatenate(heard), np.empty_like(labels)
+    sampled = [rows[longest(subsegments.seconds[rows], _SAMPLED)] for rows in clusters]
+    items = [
+        embed_spans(analysis.recording, spans[n], speech, model.speaker_model) for n in sampled
+    ]
+    chosen, mended = np.concatenate(sampled), np.empty_like(labels)
     mended[chosen], names = recognise(
         known, concatenate(items), labels[chosen], count.minimum, count.maximum
     )
-    for rows, sample in zip(clusters, heard, strict=True):  # The rest go to the nearest part.
+    for rows, sample in zip(clusters, sampled, strict=True):  # The rest go to the nearest part.
         parts, places = np.unique(mended[sample], return_inverse=True)
         centres = unit(sum_by_label(subsegments.vectors[sample], places))
         rest = np.setdiff1d(rows, sample)
@@ -104,10 +105,10 @@ def name_turns(recording: Recording, turns: Turns, model: Model, known: KnownSpe
     if not known or not (found := speaker_embeddings(recording, turns, model)).speakers:
         return turns
     given = {name for name in turns.speakers if not is_anonymous(name)} & {*known.names}
-    odds = known.log_odds(found.embeddings)
-    odds[[name in given for name in found.speakers]] = -np.inf
-    odds[:, [name in given for name in known.names]] = -np.inf
-    people = zip(found.speakers, identify(odds, fewest=len(odds)), strict=True)
+    log_odds = known.log_odds(found.embeddings)
+    log_odds[[name in given for name in found.speakers]] = -np.inf
+    log_odds[:, [name in given for name in known.names]] = -np.inf
+    people = zip(found.speakers, identify(log_odds, fewest=len(log_odds)), strict=True)
     names = {speaker: known.names[person] for speaker, person in people if person != STRANGER}
     unused = stranger_names([*known.names, *turns.speakers])
     for speaker in turns.speakers:

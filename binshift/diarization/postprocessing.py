@@ -1,14 +1,13 @@
 """From a speaker for each frame to turns."""
 
-import re
 from collections.abc import Iterator, Mapping
-from itertools import count, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from binshift.core.arrays import FRAME_RATE, Ints, Mask, frames_in, gaps, lengths
 from binshift.diarization.resegmentation import NOBODY
-from binshift.turns import Turn, Turns
+from binshift.turns import Turn, Turns, stranger_names
 
 _OFFSET = 0.01  # a frame's 10 ms lie in the middle of its 25 ms window
 _SLIVER = 15  # frames
@@ -60,9 +59,8 @@ def to_turns(*layers: Ints, names: Mapping[int, str] = {}) -> Turns:
             own[-1][1] = max(own[-1][1], end)
         else:
             own.append([start, end])
-    taken = (re.fullmatch(r"speaker(\d+)", name) for name in names.values())
-    numbers = count(1 + max((int(match[1]) for match in taken if match), default=0))
-    named = {names.get(speaker) or f"speaker{next(numbers)}": own for speaker, own in found.items()}
+    unused = stranger_names(names.values())
+    named = {names.get(speaker) or next(unused): own for speaker, own in found.items()}
     return Turns(
         sorted(Turn(_seconds(a), _seconds(b), name) for name, own in named.items() for a, b in own)
     )

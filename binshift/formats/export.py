@@ -65,15 +65,20 @@ def _csv(recording: str, turns: Sequence[Turn], _duration: float) -> str:
 
 
 def _audacity(_recording: str, turns: Sequence[Turn], _duration: float) -> str:
-    return "".join(f"{start:.6f}\t{end:.6f}\t{speaker}\n" for start, end, speaker in turns)
+    return "".join(f"{start:.6f}\t{end:.6f}\t{_one_line(who)}\n" for start, end, who in turns)
 
 
 def _vtt(_recording: str, turns: Sequence[Turn], _duration: float) -> str:
     cues = []
     for start, end, speaker in sorted(turns):
-        name = html.escape(speaker, quote=False)
+        name = html.escape(_one_line(speaker), quote=False)
         cues.append(f"\n{clock(start)} --> {clock(end)}\n<v {name}>{name}\n")
     return "".join(cues)
+
+
+def _one_line(name: str) -> str:
+    """A tab or a line break would start another field, label or cue."""
+    return " ".join(name.split())
 
 
 def _textgrid(_recording: str, turns: Sequence[Turn], duration: float) -> str:

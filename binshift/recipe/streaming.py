@@ -12,7 +12,6 @@ from binshift.model import Model
 from binshift.neural.classifier import Classifier
 from binshift.scoring.changes import link_changes, score_changes, speaker_changes
 from binshift.scoring.der import score_recording
-from binshift.speakers.known import stranger_names
 from binshift.streaming.changes import LiveChanges
 from binshift.streaming.clustering import OnlineClusterer
 from binshift.streaming.events import Change, Event, Speaker
@@ -20,7 +19,7 @@ from binshift.streaming.pace import LATENCY, Pace
 from binshift.streaming.tracker import Tracker
 from binshift.streaming.turns import Tick, TurnMaker
 from binshift.training.tuning import COLLAR
-from binshift.turns import Turn
+from binshift.turns import Turn, stranger_names
 
 PACE = Pace.of(LATENCY)
 

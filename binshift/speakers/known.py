@@ -1,10 +1,8 @@
-"""Open-set identification: which clusters are known people, and what that says of the clusters."""
+"""Open-set identification: which clusters are known people, and splits and merges that follow."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
 
 import numpy as np
 
@@ -13,6 +11,7 @@ from binshift.core.arrays import Floats, Ints, Mask, unit
 from binshift.errors import BinshiftError
 from binshift.speakers.embeddings import BandEmbeddings
 from binshift.speakers.verification import THRESHOLD, SpeakerSet, Verifier
+from binshift.turns import stranger_names
 
 STRANGER = -1
 MAX_PAIRS = 50_000_000  # of a cluster and a known person; they are scored at once
@@ -44,13 +43,6 @@ class KnownSpeakers:
         return self.verifier.log_odds(self.verifier.speaker_set(clusters), self.people)
 
 
-def stranger_names(known: Iterable[str]) -> Iterator[str]:
-    """speaker1, speaker2... or from after the last such name that is taken."""
-    taken = (re.fullmatch(r"speaker(\d+)", name, re.IGNORECASE) for name in known)
-    first = 1 + max((int(match[1]) for match in taken if match), default=0)
-    return (f"speaker{number}" for number in count(first))
-
-
 def name_all(labels: Sequence[int], names: Mapping[int, str], known: Iterable[str]) -> list[str]:
     """Each label's entry in `names`, or else a stranger's number, in order of appearance."""
     unused = stranger_names(known)
@@ -58,12 +50,12 @@ def name_all(labels: Sequence[int], names: Mapping[int, str], known: Iterable[st
     return [found[label] for label in labels]
 
 
-def identify(odds: Floats, fewest: int = 1) -> Ints:
+def identify(log_odds: Floats, fewest: int = 1) -> Ints:
     """A person or STRANGER for each cluster. Some may share a person, while `fewest` are left."""
-    people = np.full(len(odds), STRANGER)
-    best, spare, taken = odds.max(axis=1, initial=-np.inf), len(odds) - fewest, set()
+    people = np.full(len(log_odds), STRANGER)
+    best, spare, taken = log_odds.max(axis=1, initial=-np.inf), len(log_odds) - fewest, set()
     for cluster in np.argsort(-best, kind="stable")[: (best > THRESHOLD).sum()]:
-        person = odds[cluster].argmax()
+        person = log_odds[cluster].argmax()
         if person not in taken or spare > 0:
             spare -= person in taken
             people[cluster] = person
@@ -112,10 +104,12 @@ def _split_clusters(known: KnownSpeakers, items: BandEmbeddings, labels: Ints) -
             cut.append(cluster)
     if not cut:
         return labels
-    odds = known.log_odds(items.pooled(proposed))
+    log_odds = known.log_odds(items.pooled(proposed))
     parts = np.stack([cut, len(clusters) + np.arange(len(cut))])
-    chosen = odds[parts].argmax(axis=-1)
-    stands = ((odds[parts, chosen] > THRESHOLD) & (odds[parts, chosen[::-1]] < 0)).all(axis=0)
+    chosen = log_odds[parts].argmax(axis=-1)
+    stands = ((log_odds[parts, chosen] > THRESHOLD) & (log_odds[parts, chosen[::-1]] < 0)).all(
+        axis=0
+    )
     return renumber(np.where(np.isin(proposed, parts[1, stands]), proposed, labels))
 
 

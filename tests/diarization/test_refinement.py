@@ -34,12 +34,15 @@ def test_frame_scores_equal_map_models_fitted_without_the_block():
         np.testing.assert_allclose(scores[:20, speaker], gain, atol=1e-4)
 
 
-def test_a_boundary_that_the_voices_leave_open_goes_where_a_change_is_heard():
+def test_a_boundary_that_the_voices_leave_open_goes_where_a_change_is_detected():
     speaker_model, speech = load_model().speaker_model(False), np.ones(600, bool)
     changing = np.where(abs(np.arange(600) - 340) < 2, 1.0, -4.0)
-    pieces, odds = np.array([[0, 200], [200, 400], [400, 600]]), Odds(np.zeros(600), changing)
+    subsegments, odds = np.array([[0, 200], [200, 400], [400, 600]]), Odds(np.zeros(600), changing)
     grouping = (np.array([0, 0, 1]), np.array([[0, -9.0], [0, 0], [-9, 0]]))
-    segmentation, mfcc = Segmentation(speech, pieces, speech, odds), np.zeros((600, 56), np.float32)
+    segmentation, mfcc = (
+        Segmentation(speech, subsegments, speech, odds),
+        np.zeros((600, 56), np.float32),
+    )
     found = resegment(
         mfcc,
         segmentation,
@@ -73,3 +76,8 @@ def test_a_flickering_overlap_makes_no_turns_of_its_own():
     overlap = frames((0, 50), (1, 3), (0, 17), (1, 20), (0, 110)) > 0
     turns = to_turns(labels, second_speakers(labels, overlap, 70))
     assert turns == [Turn(0.01, 1.01, "speaker1"), Turn(0.71, 2.01, "speaker2")]
+
+
+def test_no_speakers_number_differs_from_a_known_name_only_in_case():
+    turns = to_turns(frames((0, 50), (1, 50)), names={0: "Speaker1"})
+    assert turns.speakers == ["Speaker1", "speaker2"]

@@ -87,3 +87,9 @@ def test_textgrid_read_by_praat(saved, program, tmp_path, turns, duration):
 
 def test_the_clock_carries_when_it_rounds():
     assert clock(3599.9996) == "01:00:00.000"
+
+
+def test_a_line_break_in_a_name_starts_no_label_or_cue(saved):
+    turns = [Turn(0, 1, "ann\n\n5\t6\tbob")]
+    assert FORMATS["audacity"].render("call", turns, 9) == "0.000000\t1.000000\tann 5 6 bob\n"
+    assert [cue.voice for cue in webvtt.read(saved("vtt", turns))] == ["ann 5 6 bob"]

@@ -7,9 +7,10 @@ from binshift.embedding.backend import Backend
 from binshift.model import BUNDLED
 from binshift.speakers.calibration import read_calibration
 from binshift.speakers.embeddings import BandEmbeddings, concatenate
-from binshift.speakers.known import STRANGER, KnownSpeakers, identify, recognise, stranger_names
+from binshift.speakers.known import STRANGER, KnownSpeakers, identify, recognise
 from binshift.speakers.linking import link, pair_log_odds
 from binshift.speakers.verification import Verifier, trial_features
+from binshift.turns import stranger_names
 
 DIM = 200
 PLAIN = Backend(np.zeros(DIM), np.eye(DIM), None)

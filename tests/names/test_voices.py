@@ -11,6 +11,7 @@ import soundfile
 import binshift
 from binshift.api import enrolment, speakers
 from binshift.cli.main import main
+from binshift.errors import BinshiftError
 from binshift.formats.archive import write_ark
 from binshift.formats.audio import read_audio, write_wav
 from binshift.formats.voices import list_voices, read_excerpts, write_voice
@@ -233,3 +234,10 @@ def test_cluster_keeps_to_a_given_count(tmp_path, voices, said, count):
     for inputs, known in ("clips", None), ("clips", voices), ("x.ark", None):
         found = binshift.cluster(inputs, num_speakers=count, known=known)
         assert len(set(found.values())) == count
+
+
+def test_turns_to_embed_may_be_tuples_and_are_checked(said):
+    samples, turns = talk(said[0][1], said[1][1])
+    assert list(speakers.embed(samples, RATE, turns=[tuple(turn) for turn in turns])) == ["a", "b"]
+    with pytest.raises(BinshiftError, match="0 <= start <= end"):
+        speakers.embed(samples, RATE, turns=[Turn(-2, 1, "a")])
