@@ -30,7 +30,7 @@ def main() -> None:
 
     @cache
     def experiments(band: str, is_default: bool) -> Experiments:
-        """The paper's systems get i-vectors where there are some, and its kind of backend."""
+        """As in Salmun et al. (2016): i-vectors where there are some, and their backend."""
         trainable = args.embedder != "binshift" and (args.vectors / band / "train_short").is_dir()
         stored = Path(args.backends, band) if args.backends and not trainable else None
         if is_default:

@@ -31,7 +31,7 @@ from binshift.turns import Turns
 OWN = "rttm"
 
 
-def hear(audio: Audio, model: Model, speech: Regions | None) -> tuple[Recording, Model]:
+def load(audio: Audio, model: Model, speech: Regions | None) -> tuple[Recording, Model]:
     """A directory's `segments`, if it has any, take the place of the VAD."""
     recording = load_recording(audio, model)
     if speech is not None:
@@ -57,10 +57,10 @@ def diarize_set(
     with ArchiveWriter(f"{stem}.ark", f"{stem}.scp") as embeddings:
         for name in script.progress(script.share(list(lists.wav), args), f"of {folder.name}"):
             own = model if table is None else with_embeddings(model, table, name)
-            listen = partial(hear, model=own, speech=speech[name] if lists.segments else None)
+            loader = partial(load, model=own, speech=speech[name] if lists.segments else None)
             audio = open_entry(lists.wav[name])
             samples = read_audio(audio) if compared else None
-            recording, own = listen(audio if samples is None else samples)
+            recording, own = loader(audio if samples is None else samples)
             analysis = analyse(recording, own)
             runs[OWN][name] = variants.turns_of(analysis, own)
             for key, segment, vector in subsegments(name, analysis):
@@ -69,7 +69,7 @@ def diarize_set(
             if samples is not None:
                 count = lists.reco2num_spk.get(name) or len(references.get(name, Turns()).speakers)
                 runs[variants.COUNT_GIVEN][name] = variants.with_count(analysis, own, count)
-                delayed = variants.by_delay(samples, listen) if table is None else ()
+                delayed = variants.by_delay(samples, loader) if table is None else ()
                 others = *variants.by_step(analysis, own), *variants.by_method(analysis, own)
                 for run, turns in (*others, *delayed):
                     runs[run][name] = turns

@@ -17,7 +17,7 @@ from binshift.recipe.counting import CountRecipe, write_examples
 from binshift.recipe.sets import conversation_sets
 from binshift.recipe.splicing import COUNT_SETS, Splicer, recordings
 from binshift.recording import Recording
-from binshift.training.count_examples import CountExample, bent_copies, count_example
+from binshift.training.count_examples import CountExample, augmented_copies, count_example
 
 
 def talks(model: Model, args: argparse.Namespace) -> Iterator[tuple[str, Conversation]]:
@@ -40,7 +40,9 @@ def examples(model: Model, args: argparse.Namespace) -> Iterator[tuple[str, Coun
         analysis = analyse(talk.recording, talk.model)
         if len(analysis.subsegments.seconds) > 1:
             plain, rng = count_example(analysis, talk.reference), generator("bend", talk.name)
-            for number, example in enumerate([plain, *bent_copies(plain, analysis, model, rng)]):
+            for number, example in enumerate(
+                [plain, *augmented_copies(plain, analysis, model, rng)]
+            ):
                 yield f"{group}/{talk.name}/{number}", example
 
 

@@ -19,7 +19,7 @@ from binshift.recipe.sets import training_sets
 from binshift.recipe.training import last_model
 from binshift.training.detector import Batch, DetectorTraining, train_detector
 from binshift.training.detector_examples import (
-    bent_sounds,
+    augmented_sounds,
     collect_examples,
     frame_targets,
     frequency_warps,
@@ -44,11 +44,11 @@ def train(data: Path, name: str) -> list[Floats]:
     examples, sounds = collect_examples(with_targets(folders)), read_sounds(data)
     count, features = min(4 * settings.updates, _MOST_SOUNDS), script.settings("mfcc", MfccSettings)
     events = (random_event(3 * SAMPLE_RATE, sounds, rng) for _ in range(1 + count // 12))
-    bent = bent_sounds([half_steps(mfcc(x, features)) for x in events], count, rng)
+    augmented = augmented_sounds([half_steps(mfcc(x, features)) for x in events], count, rng)
     warps = frequency_warps(features, settings.warp, rng)
 
     def batch(steps: Ints) -> Batch:
-        inputs, targets, spectra = examples.noisy(steps, bent, rng, settings.colour, warps)
+        inputs, targets, spectra = examples.noisy(steps, augmented, rng, settings.colour, warps)
         return Batch(inputs, targets[:, columns], spectra)
 
     updates = train_detector(batch, len(examples.targets), settings, rng)

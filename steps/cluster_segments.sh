@@ -22,7 +22,7 @@ set -euo pipefail
 nj=2
 cmd=utils/run.py
 embedder=binshift   # its name in the report
-only_default=false  # true leaves out the paper's systems
+only_default=false  # true leaves out the systems of Salmun, Opher and Lapidot (2016)
 . utils/parse_options.sh
 . utils/outputs.sh
 (($# == 2 || $# == 3)) || { echo "$0: expected VECTORS [BACKENDS] OUT; see --help" >&2 && exit 2; }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python
-"""Score one recording's change times by the BinSeg paper's measures.
+"""Score one recording's change times by the measures of Zdansky (2006).
 
 REFERENCE is an .rttm file, or like FOUND a list of times as `binshift segment` prints them.
 """

@@ -1,6 +1,6 @@
 """The network's vector beside the default system's, each normalised by its own backend.
 
-They err differently: the network ignores the long-term spectrum, and hears only part of a span.
+They err differently: the network ignores the long-term spectrum, and embeds only part of a span.
 """
 
 import weakref
@@ -45,8 +45,8 @@ def joined_backend(one: Backend, other: Backend, share: float) -> Backend:
     return Backend(np.zeros(len(scales)), np.eye(len(scales)), plda)
 
 
-class Remembering:
-    """Keeps an embedder's last answer, because clustering asks both bands the same question."""
+class CachedEmbedder:
+    """Keeps an embedder's last result, since both bands embed the same spans."""
 
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder

@@ -10,7 +10,7 @@ from pathlib import Path
 from binshift import upgrade
 from binshift.accurate.activity import open_segmenter
 from binshift.accurate.embedder import NetworkEmbedder, open_embedder
-from binshift.accurate.fusion import JoinedEmbedder, Remembering, joined_backend
+from binshift.accurate.fusion import CachedEmbedder, JoinedEmbedder, joined_backend
 from binshift.accurate.segmenter import NetworkSegmenter, SegmenterSettings
 from binshift.core.arrays import unit
 from binshift.diarization.settings import DiarizationSettings
@@ -42,7 +42,7 @@ def load_accurate(model: Model, embedder: str | None = None, segmenter: str | No
     network = open_embedder(embedder)
     trained = find_trained(model.folder, network)
     settings = accurate_settings(model, trained / "accurate.conf")
-    shared = Remembering(replace(network, max_frames=settings.heard_frames))
+    shared = CachedEmbedder(replace(network, max_frames=settings.heard_frames))
 
     @cache
     def speaker_model(narrow: bool) -> SpeakerModel:

@@ -50,15 +50,17 @@ class NetworkSegmenter:
         activity = local_activity(
             self.network, recording.samples, len(recording.mfcc), settings.hop
         )
-        voice, heard = detect(recording.mfcc, self.default.detector, self.default.overlap_detector)
-        speech, overlap = fuse_activity(activity.counts(), voice.speech, heard.overlap, settings)
+        voice, detected = detect(
+            recording.mfcc, self.default.detector, self.default.overlap_detector
+        )
+        speech, overlap = fuse_activity(activity.counts(), voice.speech, detected.overlap, settings)
         first_look = analyse(recording, self.default.given_speech(speech))
         changes = np.union1d(activity.changes(settings.change_cost), self._changes(first_look))
         subsegments = cut_subsegments(speech, changes, settings)
         return Segmentation(speech, subsegments, overlap, first_look.segmentation.odds)
 
     def _changes(self, analysis: Analysis) -> Ints:
-        """Where the default system passes the floor. A second voice would only make stubs."""
+        """The default system's speaker changes, without those that overlap would add."""
         single = replace(
             analysis.segmentation, overlap=np.zeros_like(analysis.segmentation.overlap)
         )
@@ -72,7 +74,7 @@ def fuse_activity(
 ) -> tuple[Mask, Mask]:
     """Speech and overlap, from the network's `counts` and the default detectors' probabilities.
 
-    Log-odds are averaged, so a detector that is certain outweighs one that is in doubt.
+    Log-odds are averaged, so a detector that is certain outweighs an uncertain one.
     """
     network = log_odds(np.stack([1 - counts[:, 0], counts[:, 2]]))
     default = np.stack([log_odds(speech), overlap_log_odds(overlap)])
@@ -82,7 +84,7 @@ def fuse_activity(
 
 
 def cut_subsegments(speech: Mask, changes: Ints, settings: SegmenterSettings) -> Spans:
-    """At long pauses, then at the changes that leave no stub, then evenly where still too long."""
+    """At long pauses, then at changes that leave `shortest` frames, then evenly to `longest`."""
     subsegments = []
     for start, end in runs(close_gaps(speech, settings.pause)):
         frames, cuts = start + np.flatnonzero(speech[start:end]), [0]

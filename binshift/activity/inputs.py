@@ -1,7 +1,7 @@
 """The detectors' inputs: the log filterbank every 40 ms, normalised by its local peak and mean.
 
 Nothing here depends on the level or on audio more than a few seconds away, so a quiet speaker is
-not judged by a loud one, and a stream gets the same answer as a file.
+not normalised by a loud one's level, and a stream gets the same answer as a file.
 """
 
 import numpy as np
@@ -38,7 +38,7 @@ def detector_inputs(spectra: Floats) -> Floats:
 
 
 def fine_spectra(spectra: Floats) -> Floats:
-    """For the layers along frequency, which hear two voices by their harmonics."""
+    """For the layers along frequency, which detect two voices by their harmonics."""
     spectra = np.concatenate([spectra, spectra[-1:]])
     spectra -= spectra.max(axis=1, keepdims=True)
     return side_by_side(np.maximum(spectra, np.float32(-_DEPTH), out=spectra) / 3)

@@ -1,4 +1,4 @@
-"""Drops the regions of speech, and of overlap, in which their detector is never confident.
+"""VAD and overlap post-processing: drops the regions in which the detector is never confident.
 
 A cough or a door may pass the threshold, but somewhere in a spoken phrase the VAD is certain.
 Likewise one voice and its reverberation may pass for two, but seldom with certainty.
@@ -11,9 +11,9 @@ from binshift.features.bandwidth import DECIBEL
 from binshift.neural.network import log_odds, sigmoid
 
 _SURE_FRAMES = 10
-_PAUSE = 25  # frames; a word this near to a phrase is judged with it
-_LEAST = 1.5  # log-odds that are asked even where all the speech is hard to hear
-_FAINT = (10, 25)  # dB under the usual speech, over which the demand doubles
+_PAUSE = 25  # frames; a word this near to a phrase is in its region
+_LEAST = 1.5  # the lowest peak log-odds required, even in a noisy recording
+_FAINT = (10, 25)  # dB under the median speech, over which the required peak doubles
 _SUSTAINED = 3 * FRAME_RATE  # log-odds over 1, summed, that do as well: a distant voice goes on
 _OVERLAP_REACH = 12  # frames to each side
 
@@ -23,16 +23,16 @@ def drop_unconfident(speech: Mask, probabilities: Floats, mfcc: Floats, sure: fl
     regions = runs(close_gaps(speech, _PAUSE))
     if not len(regions):
         return speech
-    frame_odds = log_odds(probabilities)
-    odds = np.array([_peak(frame_odds[a:b]) for a, b in regions])
-    evidence = np.array([(frame_odds[a:b] - 1).clip(0).sum() for a, b in regions])
+    logits = log_odds(probabilities)
+    peaks = np.array([_peak(logits[a:b]) for a, b in regions])
+    evidence = np.array([(logits[a:b] - 1).clip(0).sum() for a, b in regions])
     levels = np.array([_peak(mfcc[a:b, 0]) for a, b in regions])
     levels /= np.sqrt(mfcc.shape[1]) * DECIBEL
-    weights = lengths(regions) * sigmoid(odds)
-    demand = sure * np.interp(_median(levels, weights) - levels, _FAINT, (1, 2))
+    weights = lengths(regions) * sigmoid(peaks)
+    required = sure * np.interp(_median(levels, weights) - levels, _FAINT, (1, 2))
     least = _LEAST * min(1, len(speech) / FRAME_RATE)  # it is never sure of a syllable alone
-    demand = np.minimum(demand, max(least, _median(odds, weights) - 1))
-    return speech & span_mask(regions[(odds >= demand) | (evidence > _SUSTAINED)], len(speech))
+    required = np.minimum(required, max(least, _median(peaks, weights) - 1))
+    return speech & span_mask(regions[(peaks >= required) | (evidence > _SUSTAINED)], len(speech))
 
 
 def overlap_log_odds(probabilities: Floats) -> Floats:

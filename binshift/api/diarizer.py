@@ -34,7 +34,7 @@ Choice = int | Literal["each"] | None  # of a channel or a track
 
 @dataclass(frozen=True)
 class Signal:
-    """What was heard on its own: the mix, a channel or a track."""
+    """What was diarized on its own: the mix, a channel or a track."""
 
     channel: int | None
     track: int | None

@@ -13,7 +13,7 @@ ModelChoice = Model | str | os.PathLike[str] | None
 
 
 class SyntheticModelWarning(UserWarning):
-    """The model in use has never heard a real voice."""
+    """The model in use was trained on generated voices only."""
 
 
 def open_model(

@@ -11,7 +11,7 @@ from binshift.core.arrays import FRAME_RATE, Floats, Ints, Spans
 from binshift.embedding.backend import Backend
 from binshift.features.bandwidth import to_log_energies
 
-HEARD = 15 * FRAME_RATE  # the most of each side that is compared
+_LONGEST_SIDE = 15 * FRAME_RATE  # the most of each side that is compared
 _PRIOR = 3.0  # added to scatter matrices, which a few frames leave singular
 _NEAR = np.arange(-8, 8)
 _AROUND = np.arange(-150, 150, 5)
@@ -55,7 +55,10 @@ class BoundaryFeatures:
         return np.column_stack([sides, unknown_pace, is_live, recent]).astype(np.float32)
 
     def _between(self, starts: Ints, positions: Ints, ends: Ints) -> Floats:
-        starts, ends = np.maximum(starts, positions - HEARD), np.minimum(ends, positions + HEARD)
+        starts, ends = (
+            np.maximum(starts, positions - _LONGEST_SIDE),
+            np.minimum(ends, positions + _LONGEST_SIDE),
+        )
         both = self._describe_all(
             np.stack([np.append(starts, positions), np.append(positions, ends)], 1)
         )

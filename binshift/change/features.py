@@ -6,7 +6,7 @@ _OFFSET = 0.75  # frame t is centred on t + 1.25 steps, so this lies between it 
 
 
 def binseg_features(mfcc: Floats) -> Floats:
-    """The first 12 cepstra, without the energy (Section 4.1)."""
+    """The first 12 cepstra, without the energy (Zdansky, 2006, Section 4.1)."""
     return mfcc[:, 1:13]
 
 

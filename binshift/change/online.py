@@ -1,4 +1,4 @@
-"""On-line binary segmentation in a growing window (Section 3.3)."""
+"""On-line binary segmentation in a growing window (Zdansky, 2006, Section 3.3)."""
 
 from typing import NamedTuple
 

@@ -31,7 +31,7 @@ _PLACING_CEPSTRA = 25
 _REACH = 30
 
 # The edges of all the segments, and the numbers of some -> the log-odds that each is a change
-Weigh = Callable[[Ints, Ints], Floats]
+ScoreEdges = Callable[[Ints, Ints], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,20 +66,28 @@ def refined_tree(mfcc: Floats, front: ChangeFrontEnd, classifier: Classifier) ->
     return GainTree(in_windows(find_nodes, len(mfcc), WINDOW, SHORTEST_SEGMENT), THRESHOLDS[0])
 
 
-def prune(speech: Speech, weigh: Weigh) -> np.ndarray:
+def prune(speech: Speech, score_edges: ScoreEdges) -> np.ndarray:
     """Raise a threshold in steps, and remove what falls under it. That is a node's gain."""
     edges = np.array([0, *propose(speech), len(speech)])
-    odds = np.full(len(edges), np.inf)  # the two ends stay
+    log_odds = np.full(len(edges), np.inf)  # the two ends stay
     stale = np.arange(1, len(edges) - 1)
     nodes: list[tuple] = []
     for threshold in _STEPS:
         while True:
             if len(stale):
-                odds[stale] = weigh(edges, stale)
-            weakest = (odds < threshold) & (odds <= np.roll(odds, 1)) & (odds < np.roll(odds, -1))
+                log_odds[stale] = score_edges(edges, stale)
+            weakest = (
+                (log_odds < threshold)
+                & (log_odds <= np.roll(log_odds, 1))
+                & (log_odds < np.roll(log_odds, -1))
+            )
             nodes += _nodes(edges, np.flatnonzero(weakest), threshold)
             beside = (np.roll(weakest, 1) | np.roll(weakest, -1))[~weakest]
-            edges, odds, stale = edges[~weakest], odds[~weakest], 1 + np.flatnonzero(beside[1:-1])
+            edges, log_odds, stale = (
+                edges[~weakest],
+                log_odds[~weakest],
+                1 + np.flatnonzero(beside[1:-1]),
+            )
             if not weakest.any():
                 break
     nodes += _nodes(edges, np.arange(1, len(edges) - 1), np.inf)

@@ -1,4 +1,4 @@
-"""The likelihood ratio R(t) at every candidate of an interval (Eq. 3), exactly.
+"""The likelihood ratio R(t) at every candidate of an interval (Zdansky, 2006, Eq. 3), exactly.
 
 With a 1 put before each frame, the moments M = Σ xxᵀ of n frames hold their count, sum and
 products, and the covariance has log|Σ| = log|M| − (d + 1) log n. One more frame is a rank-one

@@ -1,4 +1,4 @@
-"""Change-point measures over a range of thresholds, from gain trees alone (Section 3.2)."""
+"""Change-point measures over a range of thresholds, from gain trees alone (Zdansky, 2006)."""
 
 from collections.abc import Callable, Mapping, Sequence
 

@@ -1,4 +1,4 @@
-"""The gain tree: built once at a low threshold, cut at any higher one (Section 3.2)."""
+"""The gain tree: built once at a low threshold, cut at any higher one (Zdansky, 2006, 3.2)."""
 
 from __future__ import annotations
 

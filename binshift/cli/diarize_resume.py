@@ -14,7 +14,7 @@ from binshift.turns import Turns
 _TOPIC = "diarization"
 
 
-class Memory:
+class ResultCache:
     def __init__(
         self,
         args: argparse.Namespace,

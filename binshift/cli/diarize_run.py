@@ -8,7 +8,7 @@ from binshift.api.inputs import Source, check_rereadable, find_sources
 from binshift.api.models import open_model
 from binshift.cli.batch import run_batch
 from binshift.cli.diarize_output import Output
-from binshift.cli.diarize_resume import Memory
+from binshift.cli.diarize_resume import ResultCache
 from binshift.cli.progress import progress_bar
 from binshift.core.threads import available_threads
 from binshift.formats.rttm import read_turns_of
@@ -34,18 +34,18 @@ def diarize_all(args: argparse.Namespace) -> int:
     output.prepare(given_names.union(known.names if known else ()))
     embed = link or bool(args.save_voices)
     diarizer = Diarizer(model, count, args.channel, args.track, known, args.exclusive, embed)
-    memory = Memory(args, diarizer, sources, given)
+    cache = ResultCache(args, diarizer, sources, given)
     results: dict[Source, Diarization] = {}
 
     def diarize(source: Source) -> Diarization:
-        if result := results.get(source) or memory.recall(source):
+        if result := results.get(source) or cache.recall(source):
             return result
         with progress_bar("s of audio", shown=len(sources) == 1) as progress:
-            return memory.remember(source, diarizer(source, given.get(source.name), progress))
+            return cache.remember(source, diarizer(source, given.get(source.name), progress))
 
     def finish(source: Source) -> tuple[Diarization, str]:
         result = diarize(source)
-        return result, output.save(source, result, memory.keys[source])
+        return result, output.save(source, result, cache.keys[source])
 
     if embed:
         from binshift.api.collection import link_results, save_voice_samples

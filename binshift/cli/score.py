@@ -30,7 +30,7 @@ _HEADER = (
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("reference", metavar="REF", type=Path, help="the true turns")
-    parser.add_argument("system", metavar="SYS", type=Path, help="the turns to judge")
+    parser.add_argument("system", metavar="SYS", type=Path, help="the turns to score")
     parser.add_argument(
         "--uem", metavar="F", type=Path, help="the regions to score (default: everything)"
     )

@@ -1,4 +1,4 @@
-"""Linkages for AHC: how alike two clusters are, higher for closer."""
+"""Linkages for AHC: the similarity of two clusters, higher for closer."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

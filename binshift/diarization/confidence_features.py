@@ -97,11 +97,11 @@ def _other_voices(parts: _Parts) -> list[Floats]:
     dominance, side, distance = np.zeros((3, len(parts.turn)))
     for speaker in range(parts.speaker.max() + 1):
         own = parts.speaker[parts.turn] == speaker
-        if (heard := own & (parts.seconds > _SLIVER)).sum() < 4:
+        if (used := own & (parts.seconds > _SLIVER)).sum() < 4:
             continue
-        weights = parts.seconds[heard] / parts.seconds[heard].sum()
-        mean = weights @ parts.vectors[heard]
-        scatter = (parts.vectors[heard] - mean) * np.sqrt(weights)[:, None]
+        weights = parts.seconds[used] / parts.seconds[used].sum()
+        mean = weights @ parts.vectors[used]
+        scatter = (parts.vectors[used] - mean) * np.sqrt(weights)[:, None]
         _, deviations, axes = np.linalg.svd(scatter, full_matrices=False)
         variances = deviations[: len(weights) - 1] ** 2 + 1e-6
         scores, seconds = (parts.vectors[own] - mean) @ axes[:3].T, parts.seconds[own]

@@ -1,7 +1,8 @@
 """Scores each frame of speech for each speaker, with models fitted to the recording itself.
 
-A speaker's model is the recording's GMM with its means moved towards that speaker's frames (MAP).
-The frames being judged are first taken out of the models, or each would vote for its old label.
+A speaker's model is the recording's GMM with its means MAP-adapted to that speaker's frames:
+μ_c' = (Σ γ_c·x + r·μ_c) / (Σ γ_c + r), with relevance factor r (Reynolds, Quatieri and Dunn, 2000).
+The frames being scored are held out of the sums, or each would favour its old label.
 """
 
 from dataclasses import dataclass

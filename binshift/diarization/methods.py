@@ -26,7 +26,7 @@ from binshift.errors import BinshiftError
 Method = Callable[[Subsegments, SpeakerCount, DiarizationSettings, CountModel], Ints]
 
 _VBX_START = 0.3  # the mean cosine down to which AHC merges first
-_VBX_LOOP = 0.6  # a subsegment is several times as long as the paper's step
+_VBX_LOOP = 0.6  # a subsegment is several times as long as the step of Landini et al. (2022)
 
 
 def by_ahc(

@@ -1,4 +1,4 @@
-"""What the count model knows of two clusters: how alike they are, and how they take turns.
+"""The count model's features for two clusters: their similarity, and how they take turns.
 
 The features are cosines, ratios and counts from the recording itself, so they serve any embedder.
 """

@@ -1,7 +1,8 @@
 """PLDA with spherical covariances, for the subsegments of one recording.
 
 A speaker is drawn from N(0, between). A subsegment of t seconds has weight w = t / within, and the
-weighted mean of a cluster of total weight W is drawn from N(speaker, 1/W + drift).
+weighted mean of a cluster of total weight W is drawn from N(speaker, 1/W + drift), where
+`drift` is the within-speaker variance that no amount of speech averages out.
 """
 
 import numpy as np
@@ -63,8 +64,8 @@ class RecordingPlda:
         distances = 1 - 2 * scale * (dots - own) + scale**2 * squares
         return self._log_density(distances, posterior_variance + s.drift + 1 / weights)
 
-    def stranger_log_likelihoods(self) -> Floats:
-        """Each vector's density for a speaker of whom nothing is known."""
+    def new_speaker_log_likelihoods(self) -> Floats:
+        """Each vector's density under the prior: N(0, between + drift + 1/w)."""
         return self._log_density(
             1.0, self.settings.between + self.settings.drift + 1 / self.weights
         )

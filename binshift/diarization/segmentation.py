@@ -53,7 +53,7 @@ class SubsegmentSettings:
     shortest: int  # frames, for a subsegment that BinSeg cuts
     longest: int
     pause: int  # a longer pause ends a subsegment
-    speech_threshold: float  # under the detector's own: a turn should keep its faint ends
+    speech_threshold: float  # under the VAD's own: a turn should keep its faint ends
     sure: float  # the log-odds that a region of speech must reach somewhere
     overlap_threshold: float
     overlap_peak: float  # the probability that a region of overlap must pass somewhere
@@ -67,14 +67,14 @@ class BinsegSegmenter:
     given: Mask | None = None  # the speech, where it is already known
 
     def segment(self, recording: Recording) -> Segmentation:
-        voice, heard = detect(recording.mfcc, self.detector, self.overlap_detector)
+        voice, detected = detect(recording.mfcc, self.detector, self.overlap_detector)
         speech = self._speech(recording, voice.speech) if self.given is None else self.given
         overlap = speech.copy()
         if speech.any():
             overlap &= decide_overlap(
-                heard.overlap, self.settings.overlap_threshold, self.settings.overlap_peak
+                detected.overlap, self.settings.overlap_threshold, self.settings.overlap_peak
             )
-        odds = Odds(log_odds(voice.speech), log_odds(heard.change))
+        odds = Odds(log_odds(voice.speech), log_odds(detected.change))
         return Segmentation(
             speech, cut_subsegments(recording, speech, self.settings), overlap, odds
         )
@@ -86,7 +86,7 @@ class BinsegSegmenter:
 
 
 def cut_subsegments(recording: Recording, speech: Mask, settings: SubsegmentSettings) -> Spans:
-    """At pauses, then where BinSeg hears a change, then evenly where a subsegment is still long."""
+    """At pauses, then where BinSeg finds a change, then evenly where a subsegment is still long."""
 
     def cut(regions: Spans) -> list[tuple[int, int]]:
         subsegments = []

@@ -2,7 +2,7 @@
 
 Mean shift and AHC by likelihood propose more clusters than there are speakers. The count model, a
 small trained network, then gives the log-odds that two of them are one person, and AHC goes on
-with that linkage while the odds are good.
+with that linkage down to a threshold.
 """
 
 from collections.abc import Callable
@@ -95,9 +95,9 @@ def propose(subsegments: Subsegments, settings: DiarizationSettings, fewest: int
 def _detach_outliers(
     subsegments: Subsegments, labels: Ints, count: int, settings: DiarizationSettings
 ) -> Ints:
-    """Give `count` subsegments a cluster each: those that a speaker unheard of explains best."""
+    """Give `count` subsegments a cluster each: those that a new speaker explains best."""
     rows, plda = np.arange(len(labels)), RecordingPlda(subsegments, settings.plda, labels)
-    fit = plda.log_likelihoods(labels)[rows, labels] - plda.stranger_log_likelihoods()
+    fit = plda.log_likelihoods(labels)[rows, labels] - plda.new_speaker_log_likelihoods()
     order = np.argsort(-fit, kind="stable")
     movable = np.delete(order, np.unique(labels[order], return_index=True)[1])  # one of each stays
     return renumber(np.where(np.isin(rows, movable[::-1][:count]), len(rows) + rows, labels))

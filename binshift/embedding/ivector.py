@@ -22,9 +22,7 @@ class Statistics(NamedTuple):
     """Baum-Welch statistics of a batch of subsegments."""
 
     counts: Floats  # (subsegments, components)
-    first: (
-        Floats  # (subsegments, components × dim), in the UBM's standard deviations from its means
-    )
+    first: Floats  # (subsegments, components × dim), centred and scaled by the UBM
 
 
 def collect_statistics(ubm: Ubm, subsegments: Sequence[Floats]) -> Statistics:

@@ -100,7 +100,7 @@ def _gradient(windows: Floats, errors: Floats) -> Floats:
 
 
 def _without_level(layer: Floats) -> Floats:
-    """Weights that sum to zero hear a patch's shape, and not how loud it is."""
+    """Weights that sum to zero respond to a patch's shape, and not to its level."""
     layer[:-1] -= layer[:-1].mean(axis=0)
     return layer
 

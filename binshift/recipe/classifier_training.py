@@ -33,12 +33,12 @@ def learn_classifier(
     """A first classifier learns from a rough pruning. The second also learns from what the first
     meets in pruning, and in a stream of the first `live_share` of each recording."""
     front = change_front_end(model)
-    heard = [(found, one.changes) for one in recordings if (found := front.features(one.mfcc))]
-    examples = [batch for one in heard for batch in _pruning_examples(*one, first_guess)]
+    measured = [(found, one.changes) for one in recordings if (found := front.features(one.mfcc))]
+    examples = [batch for one in measured for batch in _pruning_examples(*one, first_guess)]
     if not any(is_change.any() for _, is_change in examples):
         raise BinshiftError("the dev recordings hold no speaker change to learn from")
     first = _fit(examples, settings)
-    examples += [batch for one in heard for batch in _pruning_examples(*one, first)]
+    examples += [batch for one in measured for batch in _pruning_examples(*one, first)]
     for one in recordings:
         mfcc = one.mfcc[: round(live_share * len(one.mfcc))]
         examples += _live_examples(mfcc, one.changes, model, first)
@@ -55,27 +55,27 @@ def _pruning_examples(
 ) -> Examples:
     examples = []
 
-    def weigh(edges: Ints, chosen: Ints) -> Floats:
+    def score_edges(edges: Ints, chosen: Ints) -> Floats:
         # Of several boundaries near a true change, only the one that scoring links is right.
         times = change_times(features.speech.change_frames(edges[1:-1]))
         linked = 1 + link_changes(reference, times)[1]
         examples.append((features.at(edges, chosen), np.isin(chosen, linked)))
         return classify(examples[-1][0])
 
-    prune(features.speech, weigh)
+    prune(features.speech, score_edges)
     return examples
 
 
 def _live_examples(mfcc: Floats, reference: Floats, model: Model, classify: Classify) -> Examples:
     narrow = is_narrow(mfcc, model.settings.mfcc)
-    subsegmenter, changes = Subsegmenter(model, PACE), _NotingChanges(classify, reference)
+    subsegmenter, changes = Subsegmenter(model, PACE), _RecordedChanges(classify, reference)
     for start in range(0, len(mfcc) - PACE.tick, PACE.tick):
         recent = subsegmenter.push(mfcc[start : start + PACE.tick], narrow, last=False)
         changes.push(subsegmenter.speech, recent, model.speaker_model(narrow).backend, narrow)
     return changes.examples
 
 
-class _NotingChanges(LiveChanges):
+class _RecordedChanges(LiveChanges):
     def __init__(self, classify: Classify, reference: Floats) -> None:
         super().__init__(classify)
         self._reference = reference

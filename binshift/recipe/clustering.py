@@ -57,7 +57,7 @@ class Experiments:
                     yield {"pool": "even", **row, "speakers": size}
 
     def tune_default(self) -> PoolBandSettings:
-        """Dev speakers at other speeds fill large pools: an embedder has heard the held ones."""
+        """Dev speakers at other speeds fill large pools: the embedder trained on the held ones."""
         dev, settings = self._dev, self.settings
         others = self._optional(f"crowd{SUFFIXES[self.band]}")
         crowd = dev if others is None else Pool(dev.segments + others, dev.backend)

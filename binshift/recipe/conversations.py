@@ -1,4 +1,4 @@
-"""The recipe's labelled conversations, as a model hears them. Only what the UEM names is used."""
+"""The recipe's labelled conversations, read for a model. Only what the UEM names is used."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -37,11 +37,11 @@ def conversations(
     lists = read_datadir(folder)
     given = given_speech(lists)
     for name, recording, reference, kept in _read(folder, lists, chosen, model.needs_samples):
-        listener = model
+        own_model = model
         if lists.segments is not None:
-            listener = model.given_speech(region_mask(given[name], len(kept))[kept])
+            own_model = model.given_speech(region_mask(given[name], len(kept))[kept])
         count = lists.reco2num_spk.get(name) if kept.all() else None
-        yield Conversation(name, recording, listener, reference, count or len(reference.speakers))
+        yield Conversation(name, recording, own_model, reference, count or len(reference.speakers))
 
 
 def labelled(folder: Path) -> Iterator[tuple[str, Floats, Turns]]:

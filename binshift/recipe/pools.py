@@ -77,7 +77,7 @@ class Segments:
 
 @dataclass(frozen=True, eq=False)
 class Pool:
-    """Segments to cluster, with a backend that has never heard their speakers."""
+    """Segments to cluster, with a backend that was trained without their speakers."""
 
     segments: Segments
     backend: Backend

@@ -1,4 +1,4 @@
-"""Change-point measures, from section 4.2 of the BinSeg paper. Times are in seconds."""
+"""Change-point measures, from Zdansky (2006), Section 4.2. Times are in seconds."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""How well clusters match speakers: the measures of the mean-shift talk."""
+"""Cluster and speaker purity: the measures of Salmun, Opher and Lapidot (2016)."""
 
 from typing import NamedTuple
 

@@ -15,7 +15,7 @@ MAX_DIMENSION = 256  # the strongest directions are kept
 SAMPLE = 2000  # clips from which the scale and those directions are estimated
 DUPLICATE_COSINE = 0.92
 WITHIN_SPREAD = 1.3  # a typical clip of a speaker is further than the nearest, by 1 - cosine
-WITHIN_RANGE = 0.15, 0.45  # of the variance; in a pool of strangers the nearest clip says nothing
+WITHIN_RANGE = 0.15, 0.45  # of the variance; bounded, as no two clips may share a speaker
 
 
 def cluster_by_plda(

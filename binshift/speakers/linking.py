@@ -19,13 +19,13 @@ def link(recordings: Sequence[SpeakerSet], people: Ints, verifier: Verifier) -> 
 
     `people` has a number for each speaker who is identified already, and STRANGER for the others.
     """
-    odds = pair_log_odds(recordings, verifier)
+    scores = pair_log_odds(recordings, verifier)
     named = np.flatnonzero(people != STRANGER)
-    odds[np.ix_(named, named)] = -np.inf
+    scores[np.ix_(named, named)] = -np.inf
     labels = renumber(np.where(people == STRANGER, -1 - np.arange(len(people)), people))
-    # The odds are calibrated for two recordings. Each further one is another chance of a likeness.
+    # Calibration assumes two recordings. With n, the prior odds of a pair fall by about n − 1.
     threshold = THRESHOLD + np.log(max(len(recordings) - 1, 1))
-    return ahc(_AverageOdds(odds), labels, threshold).cut()
+    return ahc(_MatrixAverageLinkage(scores), labels, threshold).cut()
 
 
 def pair_log_odds(recordings: Sequence[SpeakerSet], verifier: Verifier) -> Floats:
@@ -35,7 +35,7 @@ def pair_log_odds(recordings: Sequence[SpeakerSet], verifier: Verifier) -> Float
     """
     sizes = np.array([len(one.seconds) for one in recordings])
     firsts = np.cumsum(sizes) - sizes
-    odds = np.full((sizes.sum(), sizes.sum()), -np.inf, np.float32)
+    scores = np.full((sizes.sum(), sizes.sum()), -np.inf, np.float32)
     for size in np.unique(sizes):
         alike = np.flatnonzero(sizes == size)
         stacked = [np.stack(x) for x in zip(*(recordings[n] for n in alike.tolist()), strict=True)]
@@ -45,20 +45,20 @@ def pair_log_odds(recordings: Sequence[SpeakerSet], verifier: Verifier) -> Float
             block = verifier.log_odds(recording, others).transpose(1, 0, 2)
             rows = slice(firsts[number], firsts[number] + sizes[number])
             columns = (firsts[alike[later], None] + np.arange(size)).ravel()
-            odds[rows, columns] = block.reshape(sizes[number], -1)
-            odds[columns, rows] = odds[rows, columns].T
-    return odds
+            scores[rows, columns] = block.reshape(sizes[number], -1)
+            scores[columns, rows] = scores[rows, columns].T
+    return scores
 
 
 @dataclass(frozen=True, eq=False)
-class _AverageOdds:
+class _MatrixAverageLinkage:
     """Average linkage on a matrix. One pair at minus infinity keeps two clusters apart."""
 
     in_rounds: ClassVar[bool] = True
-    odds: Floats
+    scores: Floats
 
     def candidates(self, labels: Ints, active: Ints) -> Candidates:
         rows = np.flatnonzero(np.isin(labels, active))
         places = np.searchsorted(active, labels[rows])
-        means = mean_by_label(mean_by_label(self.odds[np.ix_(rows, rows)], places).T, places)
+        means = mean_by_label(mean_by_label(self.scores[np.ix_(rows, rows)], places).T, places)
         return active, active[means.argmax(axis=1)], means.max(axis=1)

@@ -1,7 +1,7 @@
 """The two ways in which clusters are one speaker: as parts of a session, or as two sessions.
 
-A session is a speaker with one microphone, room and mood. Most training speakers have only one, so
-PLDA's "speaker" is really a session, and its LLR rejects a second session as surely as a stranger.
+A session is a speaker with one microphone, room and style. Most training speakers have only one, so
+PLDA's "speaker" is really a session, and its LLR rejects a second session like an impostor.
 Two sessions z, z' of one speaker are still correlated, and those of two speakers are not. A clip
 is x = z + noise, so the mean product of clips from two sessions estimates that correlation,
 

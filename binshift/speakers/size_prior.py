@@ -39,8 +39,8 @@ class SizePrior:
         return SizePrior(mean, 1 / variation)
 
     def log_odds(self, n: Ints | float, m: Ints | float) -> Floats:
-        odds = self.shape * (np.log(self.mean / n + self.mean / m) - 1)
-        return np.asarray(np.clip(odds, *LOG_ODDS_RANGE))
+        ratio = self.shape * (np.log(self.mean / n + self.mean / m) - 1)
+        return np.asarray(np.clip(ratio, *LOG_ODDS_RANGE))
 
 
 @dataclass(frozen=True)

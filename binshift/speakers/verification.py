@@ -2,7 +2,7 @@
 
 The score of a pair is the cosine, after WCCN, in the band that both have. One room, one microphone
 or an unfamiliar language raises every cosine, so no fixed threshold holds. As in adaptive score
-normalisation, a pair is therefore judged against a cohort. Here that is the other speakers of the
+normalisation, a pair is therefore scored against a cohort. Here that is the other speakers of the
 two sets, who share the pair's conditions as no stored cohort could. Logistic regression weighs the
 pair's cosine against the cohort's:
 

@@ -17,7 +17,7 @@ from binshift.training.classifier import train_classifier
 from binshift.training.count_examples import LEAST_SECONDS, CountExample
 from binshift.training.detector import DetectorTraining
 
-_RIVALS = 8  # of the pairs of two people, this many of the likest are learnt from at each step
+_NEGATIVES = 8  # hard negatives: the most similar pairs of different speakers, at each step
 _SPOKEN = 0.4  # a cluster of which less is one person's speech is noise, and belongs anywhere
 _ROWS = 400_000
 
@@ -68,17 +68,17 @@ def _confusion(example: CountExample, labels: Ints) -> float:
 
 
 def _pairs_met(example: CountExample, settings: DiarizationSettings) -> tuple[Floats, Mask] | None:
-    """Features and answers on the way from the proposal to the truth, likest pair first."""
+    """Features and answers on the way from the proposal to the truth, closest pair first."""
     labels, features, answers = propose(example.subsegments, settings), [], []
     while labels.max() > 0:
         a, b, cosines, described = describe_pairs(example.subsegments, labels)
         who, noise = _owners(example, labels)
-        likest = np.full(len(who), -np.inf)
-        np.maximum.at(likest, np.append(a, b), np.tile(cosines, 2))
-        same = (who[a] == who[b]) | noise[a] & (cosines == likest[a])
-        rivals = (cosines >= np.sort(cosines)[-_RIVALS:][0]) & ~noise[a] & ~noise[b]
-        features.append(described[same | rivals])
-        answers.append(same[same | rivals])
+        closest = np.full(len(who), -np.inf)
+        np.maximum.at(closest, np.append(a, b), np.tile(cosines, 2))
+        same = (who[a] == who[b]) | noise[a] & (cosines == closest[a])
+        hard = (cosines >= np.sort(cosines)[-_NEGATIVES:][0]) & ~noise[a] & ~noise[b]
+        features.append(described[same | hard])
+        answers.append(same[same | hard])
         if not same.any():
             break
         pair = np.where(same, cosines, -np.inf).argmax()

@@ -11,7 +11,7 @@ from binshift.core.arrays import FRAME_RATE, Floats, Ints, count_in, unit
 from binshift.diarization.subsegments import MOST_SECONDS, Subsegments, mean_spectra
 from binshift.model import Model
 from binshift.pipeline import Analysis
-from binshift.training.simulation.tones import strange_channel, with_tones
+from binshift.training.simulation.tones import with_random_channel, with_tones
 from binshift.turns import Turns
 
 LEAST_SECONDS = 1.0  # whoever says less can't be found, and isn't counted
@@ -37,22 +37,22 @@ def count_example(analysis: Analysis, reference: Turns) -> CountExample:
     return CountExample(analysis.subsegments, truth / FRAME_RATE)
 
 
-def bent_copies(
+def augmented_copies(
     example: CountExample, analysis: Analysis, model: Model, rng: np.random.Generator
 ) -> Iterator[CountExample]:
-    """The same talk through a strange channel, equalised and not, and with changes of tone."""
+    """The conversation through a random channel, without and with changes of tone."""
     recording, segmentation = analysis.recording, analysis.segmentation
     embedder = model.speaker_model(analysis.narrow).subsegment_embedder
     spans, speech = segmentation.subsegments, segmentation.speech & ~segmentation.overlap
     who = example.truth.argmax(axis=1)
     toned = with_tones(recording.mfcc, spans, who, rng.uniform(0.05, 0.25), rng)
     for mfcc, decibels in (recording.mfcc, rng.uniform(3, 9)), (toned, rng.uniform(0, 6)):
-        bent = replace(recording, mfcc=strange_channel(mfcc, decibels, rng))
-        vectors = embedder.embed(bent, spans, speech)
+        augmented = replace(recording, mfcc=with_random_channel(mfcc, decibels, rng))
+        vectors = embedder.embed(augmented, spans, speech)
         if rng.random() < 0.5:  # what no equaliser undoes moves all the vectors one way
             vectors = unit(vectors + rng.uniform(0, 0.7) * unit(rng.normal(size=vectors.shape[1:])))
-        heard = example.subsegments._replace(vectors=vectors, spectra=mean_spectra(mfcc, spans))
-        yield CountExample(heard, example.truth)
+        changed = example.subsegments._replace(vectors=vectors, spectra=mean_spectra(mfcc, spans))
+        yield CountExample(changed, example.truth)
 
 
 def excerpt(example: CountExample, rng: np.random.Generator) -> CountExample:

@@ -1,7 +1,7 @@
 """What the detectors learn from: conversations, with new sounds mixed into every batch.
 
 A corpus has few kinds of noise, and a detector that has learnt them takes any other for speech.
-So each sound is bent in time and pitch before it is used. That is cheap on spectra. Voices
+So each sound is perturbed in speed and pitch before use. That is cheap on spectra. Voices
 unlike the corpus's are missed likewise, so the speech may be warped in frequency too.
 """
 
@@ -16,7 +16,7 @@ from binshift.core.arrays import Floats, Ints, Mask, close_gaps, span_mask
 from binshift.features.bandwidth import DECIBEL
 from binshift.features.mfcc import MfccSettings
 from binshift.training.detector import Batch
-from binshift.training.simulation.spectra import add_echo, bend, interpolation, random_colours
+from binshift.training.simulation.spectra import add_echo, interpolation, perturb, random_colours
 from binshift.turns import Turns
 
 _SOUND_EVERY = 80  # steps
@@ -47,7 +47,7 @@ class Examples:
         colour: float = 0,
         warps: Sequence[Floats] = (),
     ) -> Batch:
-        """These steps under `frequency_warps`, with `bent_sounds` added, at new microphones."""
+        """These steps under `frequency_warps`, plus `augmented_sounds`, at new microphones."""
         clean = np.concatenate(self.spectra[steps], dtype=np.float32)
         for own in np.split(clean, 2 + 2 * np.flatnonzero(np.diff(self.owners[steps]))):
             if warps and rng.random() < _WARPED:
@@ -107,11 +107,13 @@ def frequency_warps(mfcc: MfccSettings, octaves: float, rng: np.random.Generator
     return [interpolation(own).astype(np.float32) for own in moved]
 
 
-def bent_sounds(sources: Sequence[Floats], count: int, rng: np.random.Generator) -> list[Floats]:
+def augmented_sounds(
+    sources: Sequence[Floats], count: int, rng: np.random.Generator
+) -> list[Floats]:
     """Power spectra of 0.2 to 3 s at level 1, made from the `half_steps` of sounds."""
     sounds = []
     for number in rng.integers(len(sources), size=count):
-        spectra = bend(sources[number], int(2 ** rng.uniform(3.3, 7.2)), rng)
+        spectra = perturb(sources[number], int(2 ** rng.uniform(3.3, 7.2)), rng)
         spectra += random_colours(1, spectra.shape[1], 0.5, rng)
         powers = np.pad(np.exp(spectra - spectra.max()), ((0, 12), (0, 0)))  # room for an echo
         if rng.random() < _ECHOING:

@@ -7,7 +7,7 @@ from binshift.embedding.ivector import Statistics, TotalVariability, unpack
 
 
 def initial_matrix(statistics: Statistics, rank: int, rng: np.random.Generator) -> TotalVariability:
-    """The main directions of the pieces' mean offsets. EM would take many passes to find them."""
+    """PCA of the subsegments' supervectors. From a random T, EM would take many passes."""
     subsegments, components = statistics.counts.shape
     usual = statistics.counts.mean(axis=0) + 1
     scale = np.sqrt(usual) / (statistics.counts + usual + 1)

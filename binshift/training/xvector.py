@@ -1,7 +1,8 @@
-"""Trains the speaker network to name the training speakers from a few syllables.
+"""Trains the x-vector network to classify speakers, with an additive margin (AM) softmax.
 
-Crops are far shorter than the pieces that it will hear. Each then holds few sounds, so it has to
-find the speaker in every one of them, and a batch of the same cost holds more speakers.
+The logit of speaker j is scale · (cos θ_j − margin · [j is right]). Crops are far shorter than the
+subsegments that it will embed: it must find the speaker in every phone, and a batch of the same
+cost holds more speakers.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,7 +18,7 @@ from binshift.training.simulation.spectra import add_echo, random_colours
 
 _BATCH = 256
 _CROP = (15, 33)  # spectra: 0.3 to 0.65 s
-_RIVALS = 1000  # other speakers that a batch is compared with
+_NEGATIVES = 1000  # other speakers in the sampled softmax
 _CENTRE_RATE = 0.4  # how far a speaker's centre moves towards a vector that it missed
 
 
@@ -63,7 +64,7 @@ def train_network(
     sizes = np.array([len(voice) for voice in voices])
     spectra, starts = np.concatenate(voices), np.cumsum(sizes) - sizes
     chances = np.cumsum(sizes**0.8)  # more speech is drawn more often, but not in proportion
-    usual_mean = usual_spread = np.float32(0)
+    running_mean = running_spread = np.float32(0)
     for update in range(settings.updates):
         speakers = np.searchsorted(chances, rng.random(_BATCH) * chances[-1])
         crops = _crops(spectra, starts[speakers], sizes[speakers], int(rng.integers(*_CROP)), rng)
@@ -83,17 +84,17 @@ def train_network(
         by_trunk, early = network.backward(trunk, trace, _unpool(trace.output, pooled, back))
         by_front = spectral.backward(front, patterns, trunk[0], early.reshape(-1, settings.width))
         optimiser.step([*by_front, *by_trunk, network.gradient(standard, error)])
-        # Outside training there is no batch: the usual mean and spread go into the last layer.
-        usual_mean += (mean - usual_mean) / min(update + 1, 50)
-        usual_spread += (spread - usual_spread) / min(update + 1, 50)
-        weights = head[:-1] / usual_spread[:, None]
-        yield loss, SpeakerNetwork([*trunk, np.vstack([weights, -usual_mean @ weights])], front)
+        # Batch normalisation's running statistics are folded into the last layer.
+        running_mean += (mean - running_mean) / min(update + 1, 50)
+        running_spread += (spread - running_spread) / min(update + 1, 50)
+        weights = head[:-1] / running_spread[:, None]
+        yield loss, SpeakerNetwork([*trunk, np.vstack([weights, -running_mean @ weights])], front)
 
 
 def _crops(
     spectra: Floats, starts: Ints, sizes: Ints, length: int, rng: np.random.Generator
 ) -> Floats:
-    """One crop from each stretch of the spectra, as powers. Too short a stretch is repeated."""
+    """One crop from each span of the spectra, as powers. Too short a span is repeated."""
     rows = rng.integers(np.maximum(1, sizes - length))[:, None] + np.arange(length)
     crops = spectra.take(starts[:, None] + rows % sizes[:, None], axis=0).astype(np.float32)
     return np.exp(crops - crops.max(axis=(1, 2), keepdims=True))
@@ -130,16 +131,16 @@ def _classify(
     rng: np.random.Generator,
 ) -> tuple[float, Floats]:
     """The loss and its gradient by the vectors. The speakers' centres take their own step here."""
-    rivals = np.union1d(speakers, rng.integers(len(centres), size=_RIVALS))
-    truth = np.arange(len(speakers)), np.searchsorted(rivals, speakers)
-    directions, near = unit(vectors), centres[rivals]
+    classes = np.union1d(speakers, rng.integers(len(centres), size=_NEGATIVES))
+    truth = np.arange(len(speakers)), np.searchsorted(classes, speakers)
+    directions, near = unit(vectors), centres[classes]
     cosines = directions @ near.T
     cosines[truth] -= margin
     errors = np.exp(scale * (cosines - cosines.max(axis=1, keepdims=True)))
     errors /= errors.sum(axis=1, keepdims=True)
     loss = -float(np.log(errors[truth]).mean())
     errors[truth] -= 1
-    centres[rivals] = unit(near - _CENTRE_RATE * (errors.T @ directions))
+    centres[classes] = unit(near - _CENTRE_RATE * (errors.T @ directions))
     back = errors @ near * (scale / len(vectors))
     back -= directions * (back * directions).sum(axis=1, keepdims=True)
     return loss, back / np.linalg.norm(vectors, axis=1, keepdims=True)

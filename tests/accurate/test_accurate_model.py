@@ -9,7 +9,7 @@ import pytest
 
 from binshift.accurate.activity import Activity
 from binshift.accurate.embedder import open_embedder
-from binshift.accurate.fusion import JoinedEmbedder, Remembering, joined_backend
+from binshift.accurate.fusion import CachedEmbedder, JoinedEmbedder, joined_backend
 from binshift.accurate.load import accurate_settings, load_accurate
 from binshift.accurate.segmenter import cut_subsegments, fuse_activity
 from binshift.api.diarization import diarize
@@ -73,25 +73,27 @@ def test_joined_scores_are_the_sum_of_the_parts():
 
 def test_the_network_runs_once_for_both_bands_and_again_for_another_recording():
     network, spans = Fixed(4), np.array([[0, 5]])
-    shared, one, other = Remembering(network), Recording(np.ones(5)), Recording(np.ones(5))
+    shared, one, other = CachedEmbedder(network), Recording(np.ones(5)), Recording(np.ones(5))
     for recording in (one, one, other):
         shared.embed(recording, spans)
     assert network.calls == 2
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_stretches_hold_every_frame_of_speech_once(seed):
+def test_subsegments_hold_every_frame_of_speech_once(seed):
     rng, settings = np.random.default_rng(seed), SHIPPED.segmenter
     speech = (rng.random(100) < 0.9).repeat(rng.integers(1, 90, 100))
-    stretches = cut_subsegments(speech, np.unique(rng.integers(len(speech), size=9)), settings)
-    assert (np.diff(stretches.ravel()) >= 0).all()
-    assert span_mask(stretches, len(speech))[speech].all()
-    assert all(0 < speech[start:end].sum() <= settings.longest for start, end in stretches)
+    subsegments = cut_subsegments(speech, np.unique(rng.integers(len(speech), size=9)), settings)
+    assert (np.diff(subsegments.ravel()) >= 0).all()
+    assert span_mask(subsegments, len(speech))[speech].all()
+    assert all(0 < speech[start:end].sum() <= settings.longest for start, end in subsegments)
 
 
-def test_stretches_end_at_changes_but_leave_no_stub():
-    stretches = cut_subsegments(np.ones(500, bool), np.array([5, 200, 210, 490]), SHIPPED.segmenter)
-    assert stretches.tolist() == [[0, 200], [200, 500]]
+def test_subsegments_end_at_changes_but_leave_no_stub():
+    subsegments = cut_subsegments(
+        np.ones(500, bool), np.array([5, 200, 210, 490]), SHIPPED.segmenter
+    )
+    assert subsegments.tolist() == [[0, 200], [200, 500]]
 
 
 @pytest.mark.parametrize(

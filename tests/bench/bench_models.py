@@ -17,7 +17,7 @@ from binshift.formats.archive import read_ark, write_ark
 from binshift.formats.audio import read_audio, read_blocks, write_wav
 from binshift.training import ivector, ubm
 
-COMPONENTS, RANK, PIECE, MINUTES = 128, 100, 250, 30
+COMPONENTS, RANK, SUBSEGMENT, MINUTES = 128, 100, 250, 30
 
 
 def kaldi(program, *words):
@@ -62,9 +62,11 @@ def kaldi_models(work, features):
 def model_rows(samples, work):
     cepstra = mfcc(samples)
     front = FrontEnd(MfccSettings(), Band(60, 7600, 26, 20, stride=1))
-    frames = front.frames(cepstra, np.arange(len(cepstra) // PIECE * PIECE))
-    pieces = np.split(frames, len(frames) // PIECE)
-    write_ark(work / "feats.ark", {f"p{n:06d}": piece for n, piece in enumerate(pieces)})
+    frames = front.frames(cepstra, np.arange(len(cepstra) // SUBSEGMENT * SUBSEGMENT))
+    subsegments = np.split(frames, len(frames) // SUBSEGMENT)
+    write_ark(
+        work / "feats.ark", {f"p{n:06d}": subsegment for n, subsegment in enumerate(subsegments)}
+    )
     features, posteriors = f"ark:{work}/feats.ark", f"ark:{work}/post"
     kaldi_models(work, features)
     rng = np.random.default_rng(0)
@@ -73,7 +75,7 @@ def model_rows(samples, work):
         background = ubm.update(background, ubm.accumulate(background, frames[::2]))
 
     def read():
-        return [piece for _, piece in read_ark(work / "feats.ark")]
+        return [subsegment for _, subsegment in read_ark(work / "feats.ark")]
 
     def statistics():
         return collect_statistics(background, read())

@@ -135,7 +135,7 @@ def test_constant_or_tiny_input_has_no_change(length):
 
 
 @pytest.mark.parametrize("leftmost", [True, False])
-def test_online_follows_the_papers_steps(leftmost):
+def test_online_follows_zdanskys_steps(leftmost):
     x = speakers([90, 70, 420, 60, 80, 200, 60, 70], seed=2)
     found = detect_online(x, OnlineDetector(ML, 38, 250, leftmost))
     assert len(found) > 3

@@ -31,8 +31,8 @@ def run(tmp_path, monkeypatch, capsys):
     return lambda line: (main(line.split()), *capsys.readouterr())
 
 
-def speech_with_pauses(pieces):
-    frames = np.arange(100 * pieces)
+def speech_with_pauses(phrases):
+    frames = np.arange(100 * phrases)
     noise = np.random.default_rng(0).normal(size=(len(frames), 13))
     return Speech(frames + 50 * (frames // 100), noise, np.ones(len(frames)))
 
@@ -44,11 +44,11 @@ def test_every_pause_is_proposed_and_its_change_lies_midway():
 
 
 def test_a_boundary_is_classified_again_when_its_neighbour_goes():
-    def weigh(edges, chosen):  # only 500 is a change, and it shows once both sides are whole
+    def score_edges(edges, chosen):  # only 500 is a change, and it shows once both sides are whole
         both = edges[chosen + 1] - edges[chosen - 1]
         return np.where(edges[chosen] == 500, np.where(both == 900, 1.1, -3), -6)
 
-    nodes = prune(speech_with_pauses(9), weigh)
+    nodes = prune(speech_with_pauses(9), score_edges)
     assert len(nodes) == 8
     assert nodes[nodes["path_gain"] > -2].tolist() == [(500, 0, 900, 1.25, 1.25)]
 
@@ -89,7 +89,7 @@ def test_silence_has_no_change(seconds, options):
     assert binshift.segment(np.zeros(int(seconds * 8000)), 8000, **options) == []
 
 
-def test_a_threshold_selects_the_papers_algorithm_unchanged(run):
+def test_a_threshold_selects_plain_binseg_unchanged(run):
     changes = detect_changes(mfcc(read_audio("talk.wav"))[:, 1:13], STATISTICS["ml"], 60)
     status, out, _ = run("segment talk.wav --threshold 60")
     assert status == 0

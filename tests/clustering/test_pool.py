@@ -102,7 +102,7 @@ def test_long_external_embeddings(sizes):
     assert same_groups(cluster_by_cosine(x, None), truth)
 
 
-def test_adaptation_learns_a_nuisance_that_training_never_saw():
+def test_adaptation_learns_a_within_speaker_direction_that_training_never_saw():
     x, truth = draw_pool([30] * 60)
     x[:, 0] += np.random.default_rng(0).normal(0, 4, len(x))
     clips = adapt(equal_clips(x, PSI), truth)

@@ -59,7 +59,7 @@ def exp(root, tmp_path_factory):
     return exp
 
 
-def test_the_report_has_every_size_beside_the_paper(exp):
+def test_the_report_has_every_size_beside_the_published_figures(exp):
     tables = tables_of(exp)
     assert tables["clustering_table2"]["paper's K"].tolist() == [79.8, 75.5, 74.1]
     assert tables["clustering_table2"].K.min() > 95

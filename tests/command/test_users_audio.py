@@ -79,7 +79,7 @@ def test_half_a_second_of_speech_is_one_turn(speech):
 
 @pytest.fixture(scope="module")
 def counts_for_one_speaker(shared):
-    """The speakers found in each of 15 people's sentences from one sitting."""
+    """The speakers found in each of 15 people's sentences from one session."""
     counts = []
     for folder in sorted((shared / "corpus" / "speech" / "dev").iterdir())[::4]:
         session = min(folder.iterdir()).name.rpartition("-")[0]

@@ -61,8 +61,10 @@ def test_total_variability_em_never_lowers_the_likelihood(seed):
     rng = np.random.default_rng(seed)
     background = ubm.initial_ubm(mixture(rng), 6, rng)
     offsets = rng.normal(size=(200, 2)) @ rng.normal(0, 0.5, (2, 5))
-    pieces = [mixture(rng, rng.integers(20, 90)) + shift for shift in offsets.astype(np.float32)]
-    statistics = collect_statistics(background, pieces)
+    subsegments = [
+        mixture(rng, rng.integers(20, 90)) + shift for shift in offsets.astype(np.float32)
+    ]
+    statistics = collect_statistics(background, subsegments)
     model, history = ivector.initial_matrix(statistics, 4, rng), []
     for _ in range(8):
         sums = {k: v.astype(float) for k, v in ivector.accumulate(model, statistics).items()}

@@ -79,14 +79,16 @@ def test_the_speaker_network_separates_voices_that_it_has_not_heard():
     assert ((first @ second.T).argmax(axis=1) == np.arange(10)).sum() >= 9
 
 
-def test_a_pieces_vector_does_not_depend_on_its_neighbours():
+def test_a_subsegments_vector_does_not_depend_on_its_neighbours():
     rng = np.random.default_rng(0)
     front = spectral.random_layers((2, 3), rng)
     trunk = network.random_layers(3 * 14 + spectral.num_patterns(front, 14), 8, 3, 6, rng)
     model = SpeakerNetwork([*trunk, network.random_layer(12, 4, rng)], front)
-    pieces = [rng.normal(size=(size, 14)).astype(np.float32) for size in rng.integers(1, 60, 30)]
-    alone = [model.embed([piece])[0] for piece in pieces]
-    np.testing.assert_allclose(model.embed(pieces), alone, atol=1e-5)
+    subsegments = [
+        rng.normal(size=(size, 14)).astype(np.float32) for size in rng.integers(1, 60, 30)
+    ]
+    alone = [model.embed([subsegment])[0] for subsegment in subsegments]
+    np.testing.assert_allclose(model.embed(subsegments), alone, atol=1e-5)
 
 
 def test_an_archive_that_lost_its_last_layer_is_refused(tmp_path):

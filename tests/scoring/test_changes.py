@@ -13,7 +13,7 @@ from binshift.turns import Turn
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_links_equal_the_papers_rule_written_plainly(seed):
+def test_links_equal_zdanskys_rule_written_plainly(seed):
     rng = np.random.default_rng(seed)
     true, found = (np.unique(rng.integers(0, 400, rng.integers(1, 30))) for _ in range(2))
     distances = np.abs(true[:, None] - found)

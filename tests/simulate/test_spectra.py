@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from binshift.features.mfcc import MfccSettings, filterbank
-from binshift.training.detector_examples import bent_sounds, collect_examples, frequency_warps
-from binshift.training.simulation.spectra import add_echo, bend
+from binshift.training.detector_examples import augmented_sounds, collect_examples, frequency_warps
+from binshift.training.simulation.spectra import add_echo, perturb
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -18,8 +18,8 @@ def test_an_echo_follows_its_sound_and_dies_as_in_a_room(seed):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_bending_keeps_a_flat_spectrum_flat(seed):
-    bent = bend(np.full((7, 20), -3, np.float32), 40, np.random.default_rng(seed))
+def test_perturbing_keeps_a_flat_spectrum_flat(seed):
+    bent = perturb(np.full((7, 20), -3, np.float32), 40, np.random.default_rng(seed))
     np.testing.assert_allclose(bent, np.full((40, 20), -3), rtol=1e-5)
 
 
@@ -36,7 +36,7 @@ def test_added_sounds_change_the_detectors_inputs_and_not_its_targets():
     rng = np.random.default_rng(0)
     speaking = np.repeat([0, 1, 2, 0], 400)[:, None] >= [1, 2]
     examples = collect_examples([(rng.normal(size=(1600, 16)).astype(np.float32), speaking)] * 2)
-    sounds = bent_sounds([rng.normal(size=(50, 16)).astype(np.float32)], 5, rng)
+    sounds = augmented_sounds([rng.normal(size=(50, 16)).astype(np.float32)], 5, rng)
     first, second = (examples.noisy(np.arange(400), sounds, rng) for _ in range(2))
     assert np.isfinite(first[0]).all() and not np.allclose(first[0], second[0])
     np.testing.assert_array_equal(first[1], np.repeat([[0, 0], [1, 0], [1, 1], [0, 0]], 100, 0))

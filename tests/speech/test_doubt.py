@@ -5,17 +5,17 @@ from binshift.activity.postprocessing import drop_unconfident
 from binshift.features.bandwidth import DECIBEL
 
 
-def kept(*stretches):
-    """Each is its frames, the detector's probability at its best, and its level in dB."""
+def kept(*regions):
+    """Each is its frames, the VAD's probability at its best, and its level in dB."""
     probabilities, levels = [], []
-    for frames, best, level in stretches:
+    for frames, best, level in regions:
         probabilities += [0.0] * 50 + [0.6] * (frames - 10) + [best] * 10
         levels += [-60] * 50 + [level] * frames
     mfcc = np.zeros((len(levels), 16))
     mfcc[:, 0] = 4 * DECIBEL * np.array(levels)
     probabilities = np.array(probabilities)
     speech = drop_unconfident(probabilities > 0.4, probabilities, mfcc, 3.5)
-    ends = np.cumsum([50 + frames for frames, _, _ in stretches])
+    ends = np.cumsum([50 + frames for frames, _, _ in regions])
     return [bool(speech[end - 15]) for end in ends]
 
 
@@ -23,7 +23,7 @@ def kept(*stretches):
     ("best", "level", "is_speech"),
     [(0.99, 0, True), (0.9, 0, False), (0.99, -30, False), (0.9995, -30, True), (1, -50, True)],
 )
-def test_the_fainter_a_stretch_the_surer_the_detector_must_be(best, level, is_speech):
+def test_the_fainter_a_region_the_surer_the_vad_must_be(best, level, is_speech):
     assert kept((500, 0.9999, 0), (60, best, level)) == [True, is_speech]
 
 
@@ -43,5 +43,5 @@ def test_less_is_asked_of_a_clip_under_a_second():
     assert kept((60, 0.78, 0)) == [False]
 
 
-def test_doubtful_sounds_alone_are_no_speech():
+def test_uncertain_sounds_alone_are_no_speech():
     assert kept((200, 0.7, 0), (200, 0.75, 0)) == [False, False]

@@ -17,11 +17,11 @@ def overlaps(*parts):
     return runs(decide_overlap(probabilities, settings.overlap_threshold, settings.overlap_peak))
 
 
-def test_long_doubt_is_no_overlap():
+def test_a_long_uncertain_region_is_no_overlap():
     assert not len(overlaps((0.02, 100), (0.75, 1700), (0.02, 100)))
 
 
-def test_a_confident_overlap_keeps_its_doubtful_ends():
+def test_a_confident_overlap_keeps_its_uncertain_ends():
     ((start, end),) = overlaps((0.4, 100), (0.64, 50), (0.97, 30), (0.64, 50), (0.4, 100))
     assert (start, end) == pytest.approx((100, 230), abs=12)
 

@@ -1,4 +1,4 @@
-"""The claims of Salmun, Opher and Lapidot (2016), each judged by an interval over the draws."""
+"""The claims of Salmun, Opher and Lapidot (2016), each tested by an interval over the draws."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from binshift.recipe.report.change_claims import verdict
 from binshift.recipe.report.section import Table
 
 BASELINE, PROPOSED = "cosine_fixed_random", "plda"
-# Slides 15 to 18: the question, the paper's choice, and what it replaced.
+# Slides 15 to 18: the question, their choice, and what it replaced.
 COMPARISONS = (
     ("adaptive against fixed bandwidth", "cosine_adaptive_random", BASELINE),
     ("full against random starts", "cosine_adaptive_full", "cosine_adaptive_random"),

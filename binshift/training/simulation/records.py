@@ -1,4 +1,4 @@
-"""Records spliced from one speaker after another, so that every change is known (Section 4.3)."""
+"""Records spliced from single speakers, so every change is known (Zdansky, 2006, Section 4.3)."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class RecordSettings:
 
 
 def trim_silence(samples: Floats, silence_db: float) -> Floats:
-    """Without the quiet stretch at each end. Nothing is left of digital silence."""
+    """Without the silence at each end. Digital silence leaves nothing."""
     frames = samples[: len(samples) // _STEP * _STEP].reshape(-1, _STEP)
     power = frames.var(axis=1)
     loud = np.flatnonzero(power > power.max(initial=0) * 10 ** (-silence_db / 10))
@@ -42,7 +42,7 @@ def splice_record(
     rng: np.random.Generator,
 ) -> tuple[Floats, Turns]:
     """A turn is a run of one speaker's whole utterances, as near its drawn length as they allow."""
-    pieces, turns = [], Turns()
+    parts, turns = [], Turns()
     now = goal = 0.0
     while now < settings.record_seconds:
         others = [name for name in spk2utt if not turns or name != turns[-1].speaker]
@@ -56,7 +56,7 @@ def splice_record(
             seconds = len(samples) / SAMPLE_RATE
             if now > start and now + seconds / 2 > min(goal, settings.record_seconds):
                 break
-            pieces.append(samples)
+            parts.append(samples)
             now += seconds
         turns.append(Turn(start, now, speaker))
-    return np.concatenate(pieces), turns
+    return np.concatenate(parts), turns

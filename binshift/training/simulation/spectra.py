@@ -33,7 +33,7 @@ def add_echo(powers: Floats, rng: np.random.Generator) -> Floats:
     return echoing
 
 
-def bend(spectra: Floats, rows: int, rng: np.random.Generator) -> Floats:
+def perturb(spectra: Floats, rows: int, rng: np.random.Generator) -> Floats:
     """Log spectra from anywhere in a sound: faster or slower, maybe backwards, higher or lower."""
     pace = 2 ** rng.uniform(-1, 1) * rng.choice([1, 1, 1, -1])
     times = (rng.integers(len(spectra)) + pace * np.arange(rows)).astype(int) % len(spectra)

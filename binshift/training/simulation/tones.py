@@ -1,7 +1,7 @@
 """Changes of tone and unfamiliar channels, as linear maps of a recording's cepstra.
 
 Read speech keeps one pitch and effort, and the speaker network knows the corpus's microphones.
-People who talk do neither, so what counts speakers is trained on recordings bent this way.
+People who talk do neither, so the count model is trained on recordings augmented this way.
 """
 
 import numpy as np
@@ -35,7 +35,7 @@ def with_tones(
     return result
 
 
-def strange_channel(mfcc: Floats, decibels: float, rng: np.random.Generator) -> Floats:
+def with_random_channel(mfcc: Floats, decibels: float, rng: np.random.Generator) -> Floats:
     """One response for all, smooth with a fine ripple on it, with a deviation of `decibels`."""
     size = mfcc.shape[1]
     response = random_colours(1, size, 1, rng)[0] + rng.uniform(0, 1) * rng.standard_normal(size)
