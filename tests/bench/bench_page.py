@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 from binshift.views.page import render_page
 
 sys.path.append(str(ROOT / "tests"))
-from page.long_meeting import DURATION, long_meeting
+from views.long_meeting import DURATION, long_meeting
 
 KEYS = {"next turn": "n", "reassign": "2", "undo": "Control+z", "zoom": "+", "seek": "ArrowRight"}
 TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"

@@ -1,4 +1,4 @@
-"""Draws docs/page.png: python tests/page/draw_picture.py docs/page.png"""
+"""Draws docs/page.png: python tests/views/draw_page.py docs/page.png"""
 
 import shutil
 import sys

@@ -5,7 +5,7 @@ from io import BytesIO
 
 import pytest
 from matplotlib.image import imread
-from page.long_meeting import DURATION, long_meeting
+from views.long_meeting import DURATION, long_meeting
 
 from binshift.formats.rttm import format_rttm, read_rttm
 from binshift.scoring.comparison import compare
