@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -28,3 +29,13 @@ def program():
         return shutil.which(name) or pytest.skip(f"needs {name} on PATH")
 
     return find
+
+
+@pytest.fixture(scope="session")
+def recipe_run(root, tmp_path_factory):
+    """The folder, with a space in its path, of data/ and exp/ from one run on generated voices."""
+    folder = tmp_path_factory.mktemp("a recipe")
+    command = [root / "run.sh", "--data", folder / "data", "--exp", folder / "exp"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stderr[-3000:]
+    return folder

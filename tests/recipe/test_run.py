@@ -13,8 +13,8 @@ from binshift.training.tuning import outcome
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("a recipe")
+def folder(recipe_run):
+    return recipe_run
 
 
 @pytest.fixture(scope="module")
@@ -23,8 +23,6 @@ def run(root, folder):
         command = [root / "run.sh", "--data", folder / "data", "--exp", folder / exp, *words]
         return subprocess.run(command, capture_output=True, text=True, check=False)
 
-    first = call()
-    assert first.returncode == 0, first.stderr[-3000:]
     return call
 
 
