@@ -135,7 +135,9 @@ def _split_array(samples: NDArray[Any], rate: int) -> Decoded:
     elif 0 < samples.shape[0] < samples.shape[1] or samples.shape[1] == 0:
         samples = samples.T  # channels first, as librosa and torchaudio have them
     middle, scale = 0.0, 1.0
-    if samples.dtype.kind != "f":
+    if samples.dtype.kind != "f" and samples.itemsize == 8:  # as from a list; no audio fills them
+        scale = max(2.0**15, float(samples.max(initial=0)), -float(samples.min(initial=0)))
+    elif samples.dtype.kind != "f":
         scale = 2.0 ** (8 * samples.itemsize - 1)
         middle = scale if samples.dtype.kind == "u" else 0.0
     frames, channels = samples.shape
@@ -196,6 +198,6 @@ def one_channel(audio: Decoded, channel: int | None) -> Iterator[Samples]:
         if audio.channels > 1:
             return map(Downmix(audio.rate, audio.channels), audio.blocks)
         channel = 1
-    if not 1 <= channel <= audio.channels:
+    if channel not in range(1, audio.channels + 1):
         raise BinshiftError(f"no channel {channel}: it has {audio.channels}, numbered from 1")
     return (np.ascontiguousarray(block[:, channel - 1]) for block in audio.blocks)

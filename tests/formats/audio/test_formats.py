@@ -281,3 +281,15 @@ def test_fuzzed_files_give_samples_or_one_line(tmp_path, form):
             assert str(error).startswith(str(tmp_path)) and "\n" not in str(error)
         else:
             assert samples.ndim == 1 and np.isfinite(samples).all()
+
+
+def test_a_list_of_16_bit_values_is_not_taken_for_silence():
+    values = [0, 1200, -32768, 32767] * 100
+    wanted = read_audio(np.array(values, np.int16))
+    np.testing.assert_array_equal(read_audio(np.array(values)), wanted)
+    np.testing.assert_array_equal(read_audio(np.array(values) << 16), wanted)
+
+
+def test_a_channel_that_is_no_number_is_named():
+    with pytest.raises(BinshiftError, match="no channel each"):
+        read_audio(np.zeros((800, 2)), channel="each")
