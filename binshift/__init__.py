@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from binshift.api.models import open_model as open_model
     from binshift.api.outputs import split as split
     from binshift.api.outputs import write as write
+    from binshift.api.scoring import score as score
     from binshift.api.speakers import embed as embed
     from binshift.errors import BinshiftError as BinshiftError
     from binshift.formats.rttm import read_rttm as read_rttm
-    from binshift.scoring.evaluation import evaluate as score  # noqa: F401
     from binshift.streaming.events import Change as Change
     from binshift.streaming.events import Speaker as Speaker
     from binshift.streaming.stream import Stream as Stream
@@ -41,7 +41,7 @@ _EXPORTS = {
     "link": "api.diarization:link",
     "open_model": "api.models:open_model",
     "read_rttm": "formats.rttm:read_rttm",
-    "score": "scoring.evaluation:evaluate",
+    "score": "api.scoring:score",
     "segment": "api.changes:segment",
     "split": "api.outputs:split",
     "write": "api.outputs:write",
