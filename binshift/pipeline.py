@@ -66,7 +66,10 @@ class Analysis:
 def diarize_recording(
     recording: Recording, model: Model, count: SpeakerCount = SpeakerCount()
 ) -> Turns:
-    analysis = analyse(recording, model, count)
+    return turns_of(analyse(recording, model, count), model, count)
+
+
+def turns_of(analysis: Analysis, model: Model, count: SpeakerCount = SpeakerCount()) -> Turns:
     return find_turns(analysis, model, label_subsegments(analysis, model, count), count)
 
 

@@ -21,7 +21,7 @@ from binshift.formats.rttm import read_rttm, write_rttm
 from binshift.formats.table import write_table
 from binshift.loading import load_recording
 from binshift.model import Model
-from binshift.pipeline import Analysis, analyse
+from binshift.pipeline import Analysis, analyse, turns_of
 from binshift.recipe import script, variants
 from binshift.recipe.given_embeddings import subsegment_name, with_embeddings
 from binshift.recipe.regions import Regions, given_speech, region_mask
@@ -62,7 +62,7 @@ def diarize_set(
             samples = read_audio(audio) if compared else None
             recording, own = loader(audio if samples is None else samples)
             analysis = analyse(recording, own)
-            runs[OWN][name] = variants.turns_of(analysis, own)
+            runs[OWN][name] = turns_of(analysis, own)
             for key, segment, vector in subsegments(name, analysis):
                 segments[key] = segment
                 embeddings.write(key, vector)

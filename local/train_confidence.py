@@ -9,7 +9,7 @@ from binshift.core.arrays import Floats
 from binshift.diarization.confidence import write_confidence_model
 from binshift.formats.datadir import read_datadir
 from binshift.model import load_model
-from binshift.pipeline import analyse, find_turns, label_subsegments
+from binshift.pipeline import analyse, turns_of
 from binshift.recipe import script
 from binshift.recipe.conversations import conversations
 from binshift.training.confidence import examples, train_confidence
@@ -28,7 +28,7 @@ def main() -> None:
         step = math.ceil(len(read_datadir(folder).wav) / MOST_CONVERSATIONS)
         for talk in conversations(folder, model, slice(0, None, step or 1)):
             analysis = analyse(talk.recording, talk.model)
-            if turns := find_turns(analysis, model, label_subsegments(analysis, model)):
+            if turns := turns_of(analysis, model):
                 spans = analysis.segmentation.subsegments
                 rows += examples(analysis.subsegments, spans, turns, talk.reference, COLLAR)
     if not rows:

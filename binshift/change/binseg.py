@@ -11,7 +11,7 @@ from binshift.change.windows import in_windows
 from binshift.core.arrays import FRAME_RATE, Floats, Ints
 
 MIN_LENGTH = 13  # d < t < T − d
-WINDOW = 11 * 60 * FRAME_RATE  # holds that paper's ten-minute records whole
+WINDOW = 11 * 60 * FRAME_RATE  # holds Zdansky's ten-minute records whole
 
 
 def detect_changes(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from binshift.errors import BinshiftError
 from binshift.formats.attribution import word_speakers
 from binshift.formats.nist import parse_seconds
+from binshift.formats.rttm import rttm_name
 from binshift.formats.transcript_words import Word, spaced
 from binshift.turns import Turn
 
@@ -41,7 +42,7 @@ class Ctm:
         lines = []
         for index, speaker in sorted(zip(order, word_speakers(self.words(), turns), strict=True)):
             fields = self.rows[index].fields[:7]
-            name = "_".join((speaker or "unknown").split())
+            name = rttm_name(speaker or "unknown")
             lines.append(" ".join([*fields, *["NA", "lex"][len(fields) - 5 :], name]) + "\n")
         return "".join(lines)
 

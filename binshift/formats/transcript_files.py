@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from binshift.errors import BinshiftError
+from binshift.formats.audio_names import UNFIT_FOR_RTTM
 from binshift.formats.transcript import Transcript, read_transcript, read_transcripts
 
 # Whisper writes several at once. Those with word times come first.
@@ -99,4 +100,4 @@ def _choose(files: list[TranscriptFile], audio: Path) -> TranscriptFile:
 
 def _key(name: str) -> str:
     """Alike for a file's name and the recording id made from it."""
-    return re.sub(r"[\s;#<>]+", "_", unicodedata.normalize("NFC", name)).casefold()
+    return UNFIT_FOR_RTTM.sub("_", unicodedata.normalize("NFC", name)).casefold()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from binshift.model import Model
-from binshift.pipeline import Analysis, find_turns, label_subsegments
+from binshift.pipeline import Analysis, turns_of
 from binshift.training.search import with_value
 from binshift.turns import Turns
 
@@ -26,5 +26,4 @@ def turns_by_step(analysis: Analysis, model: Model) -> Iterator[Turns]:
         for later in list(STEPS.values())[last + 1 :]:
             for name, value in later.items():
                 settings = with_value(settings, name, value)
-        trial = model.with_diarization(settings)
-        yield find_turns(analysis, trial, label_subsegments(analysis, trial))
+        yield turns_of(analysis, model.with_diarization(settings))

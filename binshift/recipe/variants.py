@@ -12,8 +12,7 @@ from binshift.pipeline import (
     Analysis,
     SpeakerCount,
     diarize_recording,
-    find_turns,
-    label_subsegments,
+    turns_of,
 )
 from binshift.recipe.ablation import turns_by_step
 from binshift.recording import Recording
@@ -21,10 +20,6 @@ from binshift.turns import Turn, Turns
 
 COUNT_GIVEN = "count_given"
 DELAYS = (0.008, 0.017, 0.025)  # seconds; with 0, four positions of the frames on the speech
-
-
-def turns_of(analysis: Analysis, model: Model, count: SpeakerCount = SpeakerCount()) -> Turns:
-    return find_turns(analysis, model, label_subsegments(analysis, model, count), count)
 
 
 def with_count(analysis: Analysis, model: Model, num_speakers: int) -> Turns:

@@ -27,7 +27,7 @@ FEWEST_RECORDINGS = 3  # one to hold out, and two for a standard error
 FOLDS = 5
 _KEPT = 8  # analyses of each recording in memory
 
-# These are judged by missed and false speech alone: confusion jumps about as subsegments move.
+# These are tuned on missed and false speech alone: confusion jumps about as subsegments move.
 DETECTION = TuningSettings(
     moves=(
         "subsegments.speech-threshold+0.15",
