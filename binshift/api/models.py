@@ -48,5 +48,5 @@ def _bundled_model() -> Model:
 def open_change_model(choice: ModelChoice) -> Model:
     model = open_model(choice)
     if model.needs_samples:
-        raise BinshiftError("change detection is trained for i-vectors, not for the accurate model")
+        raise BinshiftError("change detection is not trained for the accurate model")
     return model

@@ -3,7 +3,7 @@
 The machine code suits this kind of processor; on another, the first run compiles it again.
 
 example:
-  pip install binshift && binshift compile
+  pip install . && binshift compile
 """
 
 import argparse

@@ -19,7 +19,10 @@ def counting_number(text: str) -> int:
 def add_model_options(parser: argparse.ArgumentParser, accurate: bool = True) -> None:
     group = parser.add_argument_group("model")
     group.add_argument(
-        "--model", type=Path, metavar="DIR", help="a model from the recipe (default: bundled)"
+        "--model",
+        type=Path,
+        metavar="DIR",
+        help="from `binshift tune` or the recipe (default: bundled)",
     )
     if not accurate:
         parser.set_defaults(accurate=False, embedder=None, segmenter=None)

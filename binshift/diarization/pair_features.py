@@ -12,6 +12,7 @@ from binshift.core.arrays import Floats, Ints
 from binshift.diarization.subsegments import Subsegments
 
 TRAINED_SECONDS = 60  # about the most that a speaker says in training
+LOG_SECONDS = 0  # the feature that is the smaller cluster's size
 _PARTNERS = 5  # each cluster is paired with this many, its nearest
 
 

@@ -102,7 +102,8 @@ def _as_floats(samples: np.ndarray) -> Floats:
         found = f"{samples.dtype} of shape {samples.shape}"
         raise BinshiftError(f"expected mono samples, as floats or signed integers, not {found}")
     if samples.dtype.kind == "i":
-        return samples.astype(np.float32) / 2 ** (8 * samples.itemsize - 1)
+        bits = 16 if samples.itemsize == 8 else 8 * samples.itemsize  # int64 comes from a list
+        return samples.astype(np.float32) / 2 ** (bits - 1)
     if not float(np.abs(samples).max(initial=0)) < _LOUDEST:
         raise BinshiftError("a sample is NaN, infinite or absurdly large; the chunk was not used")
     return samples.astype(np.float32)

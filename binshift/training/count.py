@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from binshift.clustering.labels import renumber, sum_by_label
 from binshift.core.arrays import Floats, Ints, Mask
-from binshift.diarization.pair_features import describe_pairs
+from binshift.diarization.pair_features import LOG_SECONDS, describe_pairs
 from binshift.diarization.settings import DiarizationSettings
 from binshift.diarization.speaker_clustering import Clusterer, SpeakerCount, propose
 from binshift.errors import BinshiftError
@@ -19,6 +19,7 @@ from binshift.training.detector import DetectorTraining
 
 _NEGATIVES = 8  # hard negatives: the most similar pairs of different speakers, at each step
 _SPOKEN = 0.4  # a cluster of which less is one person's speech is noise, and belongs anywhere
+_SMALL = 3.3  # seconds
 _ROWS = 400_000
 
 
@@ -30,6 +31,7 @@ class CountTraining:
     members: int
     excerpts: int
     coarse: float
+    size_prior: float
 
 
 def train_count_model(
@@ -44,6 +46,10 @@ def train_count_model(
     features, same = map(np.concatenate, zip(*met, strict=True))
     # A conversation of many people has many pairs, but is worth only the root of that.
     weights = np.concatenate([np.full(len(own), len(own) ** -0.5) for _, own in met])
+    # The corpus has about a minute of each speaker, so two large clusters are seldom one person.
+    # In users' recordings they often are, and such pairs are weighted up to make good that prior.
+    large = np.maximum(np.exp(features[:, LOG_SECONDS]) / _SMALL, 1) ** training.size_prior
+    weights *= np.where(same, large, 1)
     rows = rng.choice(len(same), _ROWS, p=weights / weights.sum())
     targets = same[rows].astype(np.float32)
     return train_classifier(features[rows], targets, training.network, rng, training.members)
