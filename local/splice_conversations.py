@@ -17,11 +17,11 @@ import numpy as np
 import soundfile
 
 from binshift.core.arrays import SAMPLE_RATE
+from binshift.formats.audio import write_flac
 from binshift.formats.datadir import DataDir, write_datadir
 from binshift.formats.rttm import read_rttm, write_rttm
 from binshift.formats.table import read_table, write_table
 from binshift.recipe import script
-from binshift.recipe.corpora.lists import write_flac
 from binshift.recipe.corpora.ownership import SPLICED, needs_splicing, writing_lists
 from binshift.recipe.features import feature_writer
 from binshift.recipe.settings import conf_folders

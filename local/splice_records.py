@@ -4,10 +4,10 @@
 from binshift.core.seeding import generator
 from binshift.errors import BinshiftError
 from binshift.formats.archive import ScpTable
+from binshift.formats.audio import write_flac
 from binshift.formats.datadir import read_datadir, utterances_by_speaker
 from binshift.formats.rttm import write_rttm
 from binshift.recipe import script
-from binshift.recipe.corpora.lists import write_flac
 from binshift.training.simulation.records import RecordSettings, splice_record
 
 

@@ -87,8 +87,16 @@ def convert_blocks(blocks: Iterable[Samples], rate: int) -> Iterator[Samples]:
 
 def write_wav(path: str | Path, samples: Floats) -> None:
     """Write 16 kHz samples as 16-bit WAV."""
+    _write(path, samples, "WAV")
+
+
+def write_flac(path: str | Path, samples: Floats) -> None:
+    _write(path, samples.clip(-1, 1), "FLAC")
+
+
+def _write(path: str | Path, samples: Floats, kind: str) -> None:
     encoded = io.BytesIO()  # libsndfile would swallow a full disk's error.
-    soundfile.write(encoded, samples, SAMPLE_RATE, "PCM_16", format="WAV")
+    soundfile.write(encoded, samples, SAMPLE_RATE, "PCM_16", format=kind)
     with atomic_path(path) as temporary:
         temporary.write_bytes(encoded.getbuffer())
 

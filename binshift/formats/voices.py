@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
-import soundfile
 
 from binshift.core.arrays import FRAME_RATE, SAMPLE_RATE, Floats, Spans
 from binshift.errors import BinshiftError
-from binshift.formats.atomic import atomic_path
+from binshift.formats.audio import write_flac
 from binshift.formats.audio_names import find_audio
 
 _FADE = SAMPLE_RATE // 100
@@ -62,9 +61,7 @@ def write_voice(folder: Path, name: str, samples: Floats) -> Path:
     path = folder / f"{name}.flac"
     if path.name != f"{name}.flac" or name.startswith("."):
         raise BinshiftError(f"{folder}: the speaker {name!r} can't be a file's name")
-    with atomic_path(path) as temporary:
-        with temporary.open("wb") as file:
-            soundfile.write(file, samples, SAMPLE_RATE, "PCM_16", format="FLAC")
-        if path.exists():
-            raise BinshiftError(f"{path}: is there already, and a sample is never written over")
+    if path.exists():
+        raise BinshiftError(f"{path}: is there already, and a sample is never written over")
+    write_flac(path, samples)
     return path

@@ -6,11 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-import soundfile
-
-from binshift.core.arrays import SAMPLE_RATE, Floats
 from binshift.errors import BinshiftError
-from binshift.formats.atomic import atomic_path, write_text
+from binshift.formats.atomic import write_text
 from binshift.formats.audio_names import UNFIT_FOR_RTTM, find_audio, recording_ids
 from binshift.formats.datadir import DataDir, write_datadir
 from binshift.formats.rttm import write_rttm
@@ -58,11 +55,6 @@ def audio_files(folder: Path) -> list[Path]:
     with suppress(BinshiftError):
         return [Path(name) for name in find_audio([folder] if folder.is_dir() else [])]
     return []
-
-
-def write_flac(path: Path, samples: Floats) -> None:
-    with atomic_path(path) as temporary, temporary.open("wb") as file:
-        soundfile.write(file, samples.clip(-1, 1), SAMPLE_RATE, "PCM_16", format="FLAC")
 
 
 def subfolders(folder: Path) -> list[Path]:

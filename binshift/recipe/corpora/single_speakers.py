@@ -13,9 +13,10 @@ from scipy.cluster.hierarchy import DisjointSet
 from binshift.core.arrays import FRAME_RATE, SAMPLE_RATE, Mask, close_gaps, runs
 from binshift.core.seeding import generator
 from binshift.errors import BinshiftError
+from binshift.formats.audio import write_flac
 from binshift.formats.datadir import read_entry
 from binshift.recipe import script
-from binshift.recipe.corpora.lists import Lists, Speakers, speaker_name, write_flac
+from binshift.recipe.corpora.lists import Lists, Speakers, speaker_name
 from binshift.recipe.regions import region_mask
 from binshift.recipe.sets import PREFIX, role
 from binshift.turns import Turns
