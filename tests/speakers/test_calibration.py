@@ -26,7 +26,7 @@ def test_wccn_shrinks_the_session_and_the_weights_maximise_the_likelihood(tmp_pa
 
     sessions = [session(rng.choice(20, rng.integers(1, 5), False)) for _ in range(50)]
     trials = list(training.draw_trials(sessions, [session(np.arange(20))], 1, rng))
-    model = SpeakerModel(None, backend, None, None)
+    model = SpeakerModel(None, backend, None, None, None)
     write_calibration(tmp_path, training.fit_calibration(sessions, trials, lambda _: model))
     fitted = read_calibration(tmp_path)
     gains = np.linalg.norm(fitted.wide_wccn, axis=0)

@@ -221,7 +221,7 @@ def test_two_known_people_in_one_long_cluster_are_parted(voices, said, model, mo
     monkeypatch.setattr(
         speakers, "label_subsegments", lambda a, *_: 0 * a.segmentation.subsegments[:, 0]
     )
-    monkeypatch.setattr(speakers, "_HEARD", 14)
+    monkeypatch.setattr(speakers, "_SAMPLED", 14)
     assert speakers_at(diarize(samples, model, voices), 6) == ["Zoé M. Ray", "Bo"] * 3
 
 
