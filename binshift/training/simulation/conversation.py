@@ -36,7 +36,7 @@ class ConversationSettings:
     fluent: float = 0.0  # the share of the others in which nobody pauses inside a turn
     hosted: float = 0.0  # the share in which one speaker talks with the rest, one after another
     one_microphone: float = 0.0  # the share in which all have the same long-term spectrum
-    paces: float = 0.0  # octaves by which turns may be longer, and the gaps between them shorter
+    paces: float = 0.0  # octaves by which the lengths of turns and gaps vary, about
     one_session: float = 0.0  # the share of speakers who keep to one session
     speeds: float = 0.0  # the deviation in octaves of a speed for all, which makes new voices
 
@@ -88,8 +88,8 @@ def _draw_manners(
         asides * settings.asides / 60 if lively else 0,
         fluent < settings.fluent and not lively,
         hosted < settings.hosted,
-        2 ** (length * settings.paces),
-        USUAL_GAP / 4 ** (gap * settings.paces),
+        2 ** ((2.5 * length - 1.5) * settings.paces),
+        USUAL_GAP * 4 ** ((1.6 * gap - 1) * settings.paces),
     )
 
 

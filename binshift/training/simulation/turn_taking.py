@@ -79,7 +79,7 @@ def _without_pauses(samples: Floats) -> Floats:
 
 def _turn_seconds(manners: Manners, rng: np.random.Generator) -> float:
     replies, mean = (0.3, 2.5) if manners.lively else (0.18, 4)
-    if rng.random() < replies / manners.turn_length:
+    if rng.random() < replies / max(1, manners.turn_length):
         return rng.uniform(0.35, 1.2)
     return 1 + rng.exponential(mean * manners.turn_length)
 
