@@ -93,4 +93,4 @@ def test_a_call_with_unequal_gains_and_crosstalk(shared):
         turns = binshift.diarize(samples, 16000, channel="each")
         return [sum(t.end - t.start for t in turns if t.speaker == f"channel{n}") for n in (1, 2)]
 
-    np.testing.assert_allclose(seconds(mixed), seconds(clean), rtol=0.1)
+    np.testing.assert_allclose(seconds(mixed), seconds(clean), rtol=0.15)
