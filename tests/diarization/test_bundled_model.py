@@ -24,7 +24,7 @@ def test_it_fits_in_15_megabytes():
     assert sum(path.stat().st_size for path in BUNDLED.rglob("*")) < 15e6
 
 
-@pytest.mark.parametrize(("name", "der", "right"), [("dev", 6, 7), ("real_dev", 6, 4)])
+@pytest.mark.parametrize(("name", "der", "right"), [("dev", 3.5, 9), ("real_dev", 6, 4)])
 def test_error_on_the_tuning_conversations(shared, name, der, right):
     found = outcome(
         (read_rttm(path.with_suffix(".rttm"))[path.stem], binshift.diarize(path))
