@@ -10,7 +10,7 @@ from binshift.core.arrays import FRAME_RATE, Floats, Ints, Spans, frames_in, len
 from binshift.diarization.subsegments import Subsegments
 from binshift.turns import Turn
 
-NUM_FEATURES = 10
+NUM_FEATURES = 9
 _CENTRING = 0.7  # of the recording's mean; all of it would leave nothing of a single speaker
 _SLIVER = 0.2  # seconds
 _MODE_CANDIDATES = 100
@@ -24,8 +24,7 @@ def turn_features(subsegments: Subsegments, spans: Spans, turns: Sequence[Turn])
     return np.column_stack(
         [
             np.log(duration),
-            np.log(spoken)[speaker],
-            np.log(spoken / spoken.max())[speaker],
+            np.log(spoken / spoken.max())[speaker],  # relative, so that it holds for any length
             np.full(len(turns), np.log(len(spoken))),
             _margins(parts),  # a turn given to the wrong speaker
             _turn_cosines(parts),
