@@ -51,9 +51,11 @@ class CountLinkage:
 
     def candidates(self, labels: Ints, active: Ints) -> Candidates:
         pairs = describe_pairs(self.subsegments, labels)
-        seconds = np.bincount(labels, self.subsegments.seconds)[pairs.larger]
+        seconds = np.bincount(labels, self.subsegments.seconds)
         # Past the lengths that training has, more speech gives more chances of an odd cluster.
-        beyond = np.log(seconds / TRAINED_SECONDS).clip(0, 2)
+        # A cluster about as large as the other is no such accident.
+        ratio = seconds[pairs.larger] / seconds[pairs.smaller].clip(TRAINED_SECONDS)
+        beyond = np.log(ratio).clip(0, 2)
         return pairs.smaller, pairs.larger, self.model(pairs.features) + self.fringe * beyond
 
 

@@ -8,7 +8,7 @@ from binshift.diarization.methods import METHODS
 from binshift.diarization.pair_features import describe_pairs
 from binshift.diarization.recording_plda import RecordingPlda
 from binshift.diarization.repeats import first_copies
-from binshift.diarization.speaker_clustering import SpeakerCount
+from binshift.diarization.speaker_clustering import CountLinkage, SpeakerCount
 from binshift.diarization.subsegments import Subsegments
 from binshift.errors import BinshiftError
 from binshift.model import load_model
@@ -46,6 +46,14 @@ def test_finds_the_speakers_whatever_their_number_shares_and_room(shares, count,
     labels = MODEL.clusterer(talk(truth, room=room), SpeakerCount())
     assert labels.max() + 1 == len(shares)
     assert purity(truth, labels).k > 97
+
+
+@pytest.mark.parametrize(("sizes", "bonus"), [((20, 20), 0), ((600, 600), 0), ((20, 600), 2)])
+def test_only_a_small_cluster_is_drawn_to_someone_who_talks_for_long(sizes, bonus):
+    labels = np.repeat([0, 1], sizes)
+    subsegments = talk(labels)._replace(seconds=np.ones(len(labels)))
+    linkage = CountLinkage(subsegments, lambda features: np.zeros(len(features)), fringe=1)
+    assert linkage.candidates(labels, np.arange(2))[2] == pytest.approx([bonus])
 
 
 @pytest.mark.parametrize("method", METHODS)
