@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import islice
+from itertools import islice, product
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -17,32 +17,32 @@ MOST_STEPS = 7  # in one direction of one move
 def coordinate_search(
     start: Settings,
     moves: Sequence[str],
-    cost: Callable[[Settings], float],
+    cost: Callable[[Settings], Any],
     least_gain: float = 0.0,
     passes: int = 1,
     log: Callable[[str], object] = print,
+    change: Callable[[Any, Any], float] = lambda before, after: after - before,
+    reach: int | None = None,
 ) -> Settings:
-    """Step one setting at a time, up and then down, while the cost falls by over `least_gain`.
+    """Step one setting at a time, up and then down, and keep what gains over `least_gain`.
 
     A move is `name+step` or `name*factor`, and the name may be dotted. Each pass halves the steps.
+    It goes on while it gains, or tries all steps within a `reach`. `change` compares two costs.
     No settings are costed twice, and values that the dataclass refuses (ValueError) are not tried.
     """
     costed, best = cache(cost), start
-    for number in range(passes):
-        for move in moves:
-            for direction in 1, -1:
-                for trial in _walk(best, move, direction / 2**number):
-                    if not costed(trial) < costed(best) - least_gain:
-                        break
-                    best = trial
-            log(f"{move}: cost {costed(best):.2f}")
+    for number, move in product(range(passes), moves):
+        origin, least = best, 0.0
+        for direction in 1, -1:
+            for trial in islice(_walk(origin, move, direction / 2**number), reach):
+                if (found := change(costed(origin), costed(trial))) < least - least_gain:
+                    best, least = trial, found
+                elif reach is None:
+                    break
+            if least and reach is None:
+                break
+        log(f"{move}: the cost changes by {least:.2f}")
     return best
-
-
-def neighbours(start: Settings, move: str, reach: int) -> Iterator[Settings]:
-    """Up to `reach` steps of a move up from `start`, and then as many down."""
-    for direction in 1, -1:
-        yield from islice(_walk(start, move, direction), reach)
 
 
 def with_value(settings: Settings, name: str, value: object) -> Settings:

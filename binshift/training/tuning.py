@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from binshift.diarization.settings import DiarizationSettings
 from binshift.model import Model
 from binshift.pipeline import Analysis, find_turns, label_subsegments
 from binshift.scoring.der import Errors, score_recording
-from binshift.training.search import Settings, neighbours
+from binshift.training.search import Settings, coordinate_search
 from binshift.turns import Turns
 
 COLLAR = 0.25
@@ -101,15 +102,10 @@ def cautious_search(
     log: Callable[[str], object] = lambda line: None,
 ) -> Settings:
     """Coordinate search on `change_bound`. `costs` gives the recordings', set by set."""
-    best = start
-    for move in tuning.moves:
-        current, least = costs(best), 0.0
-        for trial in neighbours(best, move, _REACH):
-            bound = change_bound(current, costs(trial), tuning.caution)
-            if bound < least - tuning.least_gain:
-                best, least = trial, bound
-        log(f"{move}: cost {sum(map(np.sum, costs(best))):.2f}")
-    return best
+    change = partial(change_bound, caution=tuning.caution)
+    return coordinate_search(
+        start, tuning.moves, costs, tuning.least_gain, log=log, change=change, reach=_REACH
+    )
 
 
 def change_bound(before: list[Floats], after: list[Floats], caution: float) -> float:
