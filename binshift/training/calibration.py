@@ -7,10 +7,10 @@ import numpy as np
 from binshift.clustering.labels import mean_by_label
 from binshift.core.arrays import Floats, Mask
 from binshift.embedding.speaker_model import SpeakerModels
-from binshift.neural.network import sigmoid
 from binshift.speakers.calibration import Calibration
 from binshift.speakers.embeddings import BandEmbeddings, concatenate
 from binshift.speakers.verification import Verifier, trial_features
+from binshift.training.logistic import fit_logistic
 
 Session = Mapping[str, BandEmbeddings]  # the subsegments of each speaker, in order of time
 Speakers = list[tuple[str, BandEmbeddings]]  # a row each
@@ -138,11 +138,5 @@ def _pairs(
 
 
 def _regression(pairs: Iterable[tuple[Floats, Mask]]) -> Floats:
-    """Logistic regression, by Newton's method."""
     x, targets = (np.concatenate(part).astype(float) for part in zip(*pairs, strict=True))
-    weights = np.zeros(x.shape[1])
-    for _ in range(20):
-        p = sigmoid(x @ weights)
-        hessian = x.T * (p * (1 - p)) @ x + _RIDGE * np.eye(len(weights))
-        weights -= np.linalg.solve(hessian, x.T @ (p - targets) + _RIDGE * weights)
-    return weights
+    return fit_logistic(x, targets, 1 - targets, np.full(x.shape[1], _RIDGE))

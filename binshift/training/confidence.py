@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit
 
 from binshift.core.arrays import Floats, Spans
 from binshift.diarization.confidence import ConfidenceModel
@@ -12,6 +10,7 @@ from binshift.diarization.confidence_features import speaker_cosines, turn_featu
 from binshift.diarization.subsegments import Subsegments
 from binshift.scoring.alignment import TICKS_PER_SECOND, align
 from binshift.scoring.der import map_speakers
+from binshift.training.logistic import fit_logistic
 from binshift.turns import Turn
 
 _RIDGE = 30.0  # seconds of speech that the prior on the standardised weights is worth
@@ -76,13 +75,7 @@ def train_confidence(features: Floats, seconds: Floats) -> ConfidenceModel:
     inputs = np.column_stack([(clipped - mean) / deviation, np.ones(len(features))])
     right, wrong = (seconds + 1 / len(seconds)).T  # a second of each keeps the bias finite
     ridge = np.append(np.full(len(mean), _RIDGE), 0)
-
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        logits = inputs @ weights
-        value = ridge @ weights**2 / 2 - right @ log_expit(logits) - wrong @ log_expit(-logits)
-        return value, ridge * weights + ((right + wrong) * expit(logits) - right) @ inputs
-
-    fitted = minimize(loss, np.zeros(len(ridge)), jac=True, method="L-BFGS-B").x
+    fitted = fit_logistic(inputs, right, wrong, ridge)
     weights = fitted[:-1] / deviation
     return ConfidenceModel(low, high, np.append(weights, fitted[-1] - weights @ mean))
 
