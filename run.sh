@@ -95,6 +95,7 @@ if stage 9 "Train the count, refine changes, diarize, export the model" after=4,
     "$exp"/diarization/{default,count_given,accurate}
   rm -rf "$exp"/diarization/{default,count_given,accurate} # those of the earlier model
   local/export_model.py "$data" "$exp"
+  $cmd "$exp/tuned/log/wccn.log" local/train_wccn.py "$data" "$exp"
   steps/train_count.sh "${jobs[@]}" "$data" "$exp/model_parts" "$exp/count"
   in_background $cmd "$exp/tuned/log/diarization.log" \
     local/tune_diarization.py --every 3 "$data" "$exp/model_parts" "$exp/tuned/diarization.conf"

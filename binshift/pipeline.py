@@ -59,6 +59,7 @@ class Analysis:
     recording: Recording
     segmentation: Segmentation
     narrow: bool
+    narrow_subsegments: Mask  # all of them, or the callers' in a wide-band recording
     subsegments: Subsegments
     clustered: _Clustered | None = None
 
@@ -80,20 +81,31 @@ def analyse(recording: Recording, model: Model, count: SpeakerCount = SpeakerCou
             segmentation, subsegments=_equal_subsegments(segmentation, count.minimum)
         )
     narrow = model.is_narrow(recording.mfcc, segmentation.speech)
-    everything = np.ones(len(segmentation.subsegments), bool)
-    subsegments = describe_subsegments(
-        recording.mfcc, segmentation, _embed(recording, segmentation, everything, model, narrow)
-    )
-    if narrow or len(everything) < 2:
-        return Analysis(recording, segmentation, narrow, subsegments)
+    bands = np.full(len(segmentation.subsegments), narrow)
+    vectors = embed_by_band(recording, segmentation, bands, model)
+    subsegments = describe_subsegments(recording.mfcc, segmentation, vectors)
+    if narrow or len(bands) < 2:
+        return Analysis(recording, segmentation, narrow, bands, subsegments)
     labels = model.with_clustering("default").clusterer(subsegments, SpeakerCount())
     clustered = _Clustered(model, subsegments, labels)
-    if (calls := _narrow_speakers(recording, segmentation, labels, model)).any():
-        # Each band gets dimensions of its own, so callers are compared by the narrow model.
-        wide = _embed(recording, segmentation, ~calls, model, narrow=False)
-        vectors = np.hstack([wide, _embed(recording, segmentation, calls, model, narrow=True)])
+    if (bands := _narrow_speakers(recording, segmentation, labels, model)).any():
+        vectors = embed_by_band(recording, segmentation, bands, model)
         subsegments = subsegments._replace(vectors=vectors)
-    return Analysis(recording, segmentation, narrow, subsegments, clustered)
+    return Analysis(recording, segmentation, narrow, bands, subsegments, clustered)
+
+
+def embed_by_band(
+    recording: Recording, segmentation: Segmentation, narrow: Mask, model: Model
+) -> Floats:
+    """A vector for each subsegment. Each band that is in use has dimensions of its own."""
+    spans, speech = segmentation.subsegments, segmentation.speech & ~segmentation.overlap
+    blocks = [np.zeros((len(spans), 0), np.float32)]
+    for band in np.unique(narrow).tolist():
+        embedder = model.speaker_model(band).subsegment_embedder
+        found = embedder.embed(recording, spans[narrow == band], speech)
+        blocks.append(np.zeros((len(spans), found.shape[1]), np.float32))
+        blocks[-1][narrow == band] = found
+    return np.hstack(blocks)
 
 
 def label_subsegments(
@@ -133,19 +145,6 @@ def find_turns(
     frames = bridge_pauses(frames, settings.bridge)
     second = second_speakers(frames, segmentation.overlap, settings.overlap_reach)
     return to_turns(frames, second, names=names or {})
-
-
-def _embed(
-    recording: Recording, segmentation: Segmentation, chosen: Mask, model: Model, narrow: bool
-) -> Floats:
-    """A row for each subsegment: its vector if it is chosen, or else zeros."""
-    if not chosen.any():
-        return np.zeros((len(chosen), 1), np.float32)
-    embedder, spans = model.speaker_model(narrow).subsegment_embedder, segmentation.subsegments
-    found = embedder.embed(recording, spans[chosen], segmentation.speech & ~segmentation.overlap)
-    vectors = np.zeros((len(chosen), found.shape[1]), np.float32)
-    vectors[chosen] = found
-    return vectors
 
 
 def _narrow_speakers(

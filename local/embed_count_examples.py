@@ -1,7 +1,7 @@
 #!/usr/bin/env python
 """Embed this job's conversations for the count model with MODEL, into OUT/examples.JOB.ark.
 
-They are spliced from DATA/dev and DATA/moods, and read from the sets to train and to tune on.
+They are spliced from DATA/{train,dev,moods}, and read from the sets to train and to tune on.
 """
 
 import argparse
@@ -21,15 +21,17 @@ from binshift.training.count_examples import CountExample, augmented_copies, cou
 
 
 def talks(model: Model, args: argparse.Namespace) -> Iterator[tuple[str, Conversation]]:
-    shares = {"count": 1, "moods": script.settings("count", CountRecipe).moods}
+    recipe = script.settings("count", CountRecipe)
+    shares = {"train": 1, "dev": recipe.dev, "moods": recipe.moods}
     for group, spliced in COUNT_SETS.items():
         if (args.data / spliced.source).is_dir():
-            splicer, names = Splicer(args.data / spliced.source), recordings(group)
+            splicer = Splicer(args.data / spliced.source, recipe.train_speakers)
+            names = recordings(group)
             mine = script.share(names[: round(shares[group] * len(names))], args)
             for name in script.progress(mine, group):
                 samples, turns = splicer.splice(group, name)
                 recording = Recording(mfcc(samples, model.settings.mfcc))
-                yield "spliced", Conversation(name, recording, model, turns, len(turns.speakers))
+                yield group, Conversation(name, recording, model, turns, len(turns.speakers))
     for folder in conversation_sets(args.data, "training", "tuning"):
         for talk in conversations(folder, model, slice(args.job - 1, None, args.nj)):
             yield folder.name, talk

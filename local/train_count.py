@@ -1,7 +1,7 @@
 #!/usr/bin/env python
 """Train MODEL's count model on the examples in DIR, and tune each clustering method in model.conf.
 
-Every fifth spliced conversation is left out to tune on, beside the sets that are given for that.
+Every fifth conversation of dev speakers is left out to tune on, beside the sets given for that.
 Each set counts alike, so that a few real recordings outweigh many spliced ones.
 """
 
@@ -20,8 +20,9 @@ from binshift.neural.classifier import write_classifier
 from binshift.recipe import script
 from binshift.recipe.counting import CountRecipe, read_examples
 from binshift.recipe.sets import role
+from binshift.recipe.splicing import COUNT_SETS
 from binshift.training.count import clustering_errors, train_count_model
-from binshift.training.count_examples import CountExample, coarsened, excerpt
+from binshift.training.count_examples import CountExample, coarsened, excerpt, without_doubles
 from binshift.training.search import coordinate_search
 
 _EXCERPTS = 120  # at most so many are added to each set that is tuned on
@@ -34,10 +35,11 @@ def split(folder: Path, recipe: CountRecipe) -> tuple[list[CountExample], Sets]:
     learnt, left_out = [], defaultdict(list)
     for name, example in sorted(read_examples(folder.glob("examples.*.ark")), key=lambda e: e[0]):
         group, rng = name.partition("/")[0], generator("excerpts", name)
-        fifth = group == "spliced" and generator(name.rpartition("/")[0]).random() < 0.2
-        if fifth or role(Path(group)) == "tuning":
+        fifth = group == "dev" and generator(name.rpartition("/")[0]).random() < 0.2
+        if fifth or (group not in COUNT_SETS and role(Path(group)) == "tuning"):
             left_out[group].append(example)
             continue
+        example = without_doubles(example)
         for part in example, *(excerpt(example, rng) for _ in range(recipe.training.excerpts)):
             learnt.append(coarsened(part) if rng.random() < recipe.training.coarse else part)
     for group, examples in left_out.items():

@@ -69,7 +69,7 @@ def _merge_down(linkage: Linkage, labels: Ints, threshold: float) -> list[Merge]
         if not len(due):
             break
         due = due[np.argsort(-scores[due], kind="stable")]
-        chosen = due[_unrivalled(a[due], b[due], len(names))] if linkage.in_rounds else due[:1]
+        chosen = due[unrivalled(a[due], b[due], len(names))] if linkage.in_rounds else due[:1]
         kept, absorbed = np.minimum(a, b)[chosen], np.maximum(a, b)[chosen]
         merges += map(Merge, *(x.tolist() for x in (names[kept], names[absorbed], scores[chosen])))
         heights[kept] = np.minimum(scores[chosen], np.minimum(heights[kept], heights[absorbed]))
@@ -85,7 +85,7 @@ def _merge_down(linkage: Linkage, labels: Ints, threshold: float) -> list[Merge]
     return [merges[i] for i in np.argsort(-np.array(merge_heights), kind="stable")]
 
 
-def _unrivalled(a: Ints, b: Ints, count: int) -> Mask:
+def unrivalled(a: Ints, b: Ints, count: int) -> Mask:
     """Of pairs listed best first, those of which neither cluster is in a better pair."""
     ranks, best = np.arange(len(a)), np.full(count, len(a))
     np.minimum.at(best, a, ranks)

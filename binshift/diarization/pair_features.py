@@ -10,6 +10,7 @@ import numpy as np
 from binshift.clustering.labels import mean_by_label, sum_by_label
 from binshift.core.arrays import Floats, Ints
 from binshift.diarization.subsegments import Subsegments
+from binshift.neural.graph import Edges, edges_between
 
 TRAINED_SECONDS = 60  # about the most that a speaker says in training
 LOG_SECONDS = 0  # the feature that is the smaller cluster's size
@@ -21,6 +22,7 @@ class Pairs(NamedTuple):
     larger: Ints
     cosines: Floats
     features: Floats  # (pairs, features)
+    edges: Edges  # the pairs as a graph on the clusters
 
 
 def describe_pairs(subsegments: Subsegments, labels: Ints) -> Pairs:
@@ -48,7 +50,7 @@ def describe_pairs(subsegments: Subsegments, labels: Ints) -> Pairs:
     features = np.empty((len(columns), len(a)), np.float32)
     for row, column in zip(features, columns, strict=True):
         row[:] = column
-    return Pairs(a, b, cosines[a, b], features.T)
+    return Pairs(a, b, cosines[a, b], features.T, edges_between(a, b, np.sqrt(seconds.clip(0.01))))
 
 
 def _mean_products(vectors: Floats, weights: Floats, labels: Ints) -> tuple[Floats, float]:

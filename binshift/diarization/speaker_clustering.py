@@ -1,11 +1,10 @@
 """Clusters the subsegments of one recording, and so counts its speakers.
 
 Mean shift and AHC by likelihood propose more clusters than there are speakers. The count model, a
-small trained network, then gives the log-odds that two of them are one person, and AHC goes on
-with that linkage down to a threshold.
+small graph network, then gives the log-odds that two of them are one person, in view of all the
+other pairs, and AHC goes on with that linkage down to a threshold.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
@@ -16,18 +15,19 @@ from binshift.clustering.labels import renumber
 from binshift.clustering.linkages import Candidates
 from binshift.clustering.overcluster import over_cluster
 from binshift.clustering.scores import CosineScore
-from binshift.core.arrays import Floats, Ints
+from binshift.core.arrays import Ints
 from binshift.diarization.pair_features import TRAINED_SECONDS, describe_pairs
 from binshift.diarization.recording_plda import RecordingPlda
 from binshift.diarization.repeats import first_copies
 from binshift.diarization.settings import DiarizationSettings
 from binshift.diarization.subsegments import Subsegments
+from binshift.neural.classifier import Classifier
 
 _WINDOW = 200  # subsegments; a long recording is clustered a window at a time, then as a whole
 _NEIGHBOURS = 2  # mean shift's k; a larger one needs that many subsegments of every speaker
 _SPARE = 2  # clusters proposed beyond a minimum count
 
-CountModel = Callable[[Floats], Floats]  # from the features of pairs to their log-odds
+CountModel = Classifier  # from the features of pairs to their log-odds
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ class CountLinkage:
         # A cluster about as large as the other is no such accident.
         ratio = seconds[pairs.larger] / seconds[pairs.smaller].clip(TRAINED_SECONDS)
         beyond = np.log(ratio).clip(0, 2)
-        return pairs.smaller, pairs.larger, self.model(pairs.features) + self.fringe * beyond
+        log_odds = self.model.on_edges(pairs.features, pairs.edges)
+        return pairs.smaller, pairs.larger, log_odds + self.fringe * beyond
 
 
 def cluster_speakers(

@@ -18,7 +18,7 @@ from binshift.errors import BinshiftError
 from binshift.recording import Recording
 
 WCCN_FILE = "wccn.ark"
-_CEPSTRA = 10  # the higher ones hold the pitch
+EQUALISED_CEPSTRA = 10  # the higher ones hold the pitch
 _SAMPLED_FRAMES = 20_000
 
 
@@ -26,7 +26,7 @@ _SAMPLED_FRAMES = 20_000
 class EqualisedEmbedder:
     extractors: Extractors
     centre: Floats  # the training speakers' mean x-vector
-    wccn: Floats | None = None  # from `binshift tune`
+    wccn: Floats | None = None  # from stage 9, and then `binshift tune`
 
     @cached_property
     def neutral(self) -> Floats:
@@ -56,7 +56,7 @@ class EqualisedEmbedder:
     @cached_property
     def _basis(self) -> Floats:
         """Orthonormal columns: the band's first cepstra from c1, in terms of the stored ones."""
-        return self.extractors.front.projection[:, 1 : 1 + _CEPSTRA]
+        return self.extractors.front.projection[:, 1 : 1 + EQUALISED_CEPSTRA]
 
 
 def read_wccn(folder: Path, dim: int) -> Floats | None:

@@ -14,6 +14,8 @@ _SAMPLED_FRAMES = 20_000
 # Above its cut-off, audio holds only the window's leakage, some 40 dB under the band below. To the
 # wide model, an empty band makes all voices alike, so a thin MP3 counts as narrow, as a call does.
 _NARROW_DROP = 24 * DECIBEL
+# A studio's noise may fill the band above a caller's line, but it doesn't rise with the voice.
+_LINE_DROP, _LINE_RISE = 12 * DECIBEL, 0.1
 
 
 @cache
@@ -32,6 +34,12 @@ def is_narrow(mfcc: Floats, settings: MfccSettings = MfccSettings()) -> bool:
     if not len(mfcc):
         return False
     energies = mfcc[:: 1 + len(mfcc) // _SAMPLED_FRAMES] @ to_log_energies(mfcc.shape[1])
-    below = energies[:, filters_within(2000, 3400, settings)].mean(axis=1)
-    above = energies[:, filters_within(6500, 7000, settings)].mean(axis=1)
-    return bool(np.percentile(below, 90) - np.percentile(above, 90) > _NARROW_DROP)
+    below, next_above, top = (
+        energies[:, filters_within(*band, settings)].mean(axis=1)
+        for band in ((2000, 3400), (4400, 5600), (6500, 7000))
+    )
+    if np.percentile(below, 90) - np.percentile(top, 90) > _NARROW_DROP:
+        return True
+    by_level, fifth = np.column_stack([below, next_above])[np.argsort(below)], 1 + len(below) // 5
+    quiet, loud = np.median([by_level[:fifth], by_level[-fifth:]], axis=1)
+    return bool(loud[0] - loud[1] > _LINE_DROP and (loud - quiet) @ [-_LINE_RISE, 1] < 0)

@@ -1,4 +1,4 @@
-"""A network with one hidden layer, from a row of features to the log-odds of a class."""
+"""A small network from standardised features to the log-odds of a class."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,9 +8,7 @@ import numpy as np
 from binshift.core.arrays import Floats
 from binshift.errors import BinshiftError
 from binshift.formats.archive import read_ark, write_ark
-from binshift.neural import network
-
-_ENTRIES = ("centre", "scale", "hidden", "output")
+from binshift.neural import graph, network
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,21 +18,24 @@ class Classifier:
     layers: list[Floats]
 
     def __call__(self, features: Floats) -> Floats:
-        if features.shape[1] != len(self.centre):
-            raise BinshiftError("a classifier in the model is from another version of binshift")
         return network.logits(self.layers, self.standardise(features))[:, 0]
 
+    def on_edges(self, features: Floats, edges: graph.Edges) -> Floats:
+        return graph.forward(self.layers, self.standardise(features), edges).output[:, 0]
+
     def standardise(self, features: Floats) -> Floats:
+        if features.shape[1] != len(self.centre):
+            raise BinshiftError("a classifier in the model is from another version of binshift")
         return ((features - self.centre) / self.scale).clip(-5, 5)  # no extrapolation
 
 
 def read_classifier(path: Path) -> Classifier:
     parts = [part for _, part in read_ark(path)] if path.exists() else []
-    if len(parts) != len(_ENTRIES) or not all(np.isfinite(part).all() for part in parts):
+    if len(parts) < 4 or not all(np.isfinite(part).all() for part in parts):
         raise BinshiftError(f"{path}: missing or damaged; stage 9 of the recipe writes it")
     return Classifier(parts[0], parts[1], parts[2:])
 
 
 def write_classifier(path: Path, classifier: Classifier) -> None:
-    parts = (classifier.centre, classifier.scale, *classifier.layers)
-    write_ark(path, dict(zip(_ENTRIES, parts, strict=True)))
+    layers = {f"layer{number}": layer for number, layer in enumerate(classifier.layers)}
+    write_ark(path, {"centre": classifier.centre, "scale": classifier.scale} | layers)

@@ -18,7 +18,11 @@ from binshift.training.count_examples import CountExample
 class CountRecipe:
     """conf/count.conf explains these."""
 
+    whitening: float
+    wccn: float
+    dev: float
     moods: float
+    train_speakers: int
     training: CountTraining
     moves: tuple[str, ...]
     baseline_moves: tuple[str, ...]

@@ -1,5 +1,6 @@
 """The recipe's spliced conversations. A recording's name seeds it, so it can be made again."""
 
+from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 
 from binshift.core.arrays import SAMPLE_RATE, Floats
 from binshift.core.seeding import generator
-from binshift.formats.datadir import read_datadir, read_utterance
+from binshift.formats.datadir import read_datadir, read_utterance, utterance_seconds
 from binshift.recipe import script
 from binshift.recipe.lists import read_sounds
 from binshift.recipe.sets import MOODS
@@ -35,7 +36,8 @@ SETS = {
 }
 # These are embedded as they are spliced, for the count model, and never listed.
 COUNT_SETS = {
-    "count": SplicedSet("dev", "count", "conversations_count"),
+    "train": SplicedSet("train", "counttrain", "conversations_count"),
+    "dev": SplicedSet("dev", "count", "conversations_count"),
     "moods": SplicedSet(MOODS, "moods", "conversations_count"),
 }
 
@@ -55,10 +57,18 @@ def recordings(name: str) -> list[str]:
 
 
 class Splicer:
-    def __init__(self, source: Path) -> None:
+    def __init__(self, source: Path, most_speakers: int | None = None) -> None:
+        """Past `most_speakers`, those with the least speech are left out."""
         lists = read_datadir(source)
         self._sounds, self._spk2utt = read_sounds(source.parent), lists.spk2utt
         self._speakers = np.array(list(lists.spk2utt))
+        if most_speakers and most_speakers < len(self._speakers):
+            seconds = [
+                sum(utterance_seconds(lists, u) for u in own) for own in lists.spk2utt.values()
+            ]
+            self._speakers = self._speakers[
+                np.sort(np.argsort(seconds, kind="stable")[-most_speakers:])
+            ]
         self._read = lru_cache(1500)(lambda utterance: read_utterance(lists, utterance))
 
     def draw(self, name: str, recording: str) -> Draw:
@@ -74,6 +84,10 @@ class Splicer:
         size = min(max(12, 2 * count), len(self._speakers))
         near = self._speakers.take(range(first, first + size), mode="wrap")
         settings = _settings(name)
+        if settings.one_microphone and rng.random() < settings.one_microphone:
+            settings = replace(settings, one_microphone=1, one_session=1, callers=0)
+        else:
+            settings = replace(settings, one_microphone=0)
         voices = {
             str(speaker): said
             for speaker in rng.choice(near, count, replace=False)
@@ -90,7 +104,7 @@ class Splicer:
         utterances = self._spk2utt[speaker]
         if one_session and rng.random() < one_session:  # names that differ in the last field alone
             sessions = (list(own) for _, own in groupby(utterances, lambda u: u.rpartition("-")[0]))
-            utterances = largest if len(largest := max(sessions, key=len)) > 2 else utterances
+            utterances = max(sessions, key=len)
         first = rng.integers(len(utterances))
         said: list[Floats] = []
         for utterance in utterances[first:] + utterances[:first]:

@@ -1,26 +1,27 @@
 """Trains the count model on the pairs of clusters that AHC meets, and tunes what surrounds it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from binshift.clustering.agglomerative import unrivalled
 from binshift.clustering.labels import renumber, sum_by_label
-from binshift.core.arrays import Floats, Ints, Mask
+from binshift.core.arrays import Floats, Ints, Mask, unit
 from binshift.diarization.pair_features import LOG_SECONDS, describe_pairs
 from binshift.diarization.settings import DiarizationSettings
 from binshift.diarization.speaker_clustering import Clusterer, SpeakerCount, propose
 from binshift.errors import BinshiftError
 from binshift.neural.classifier import Classifier
-from binshift.training.classifier import train_classifier
+from binshift.training.classifier import LabelledGraph, train_edge_classifier
 from binshift.training.count_examples import LEAST_SECONDS, CountExample
 from binshift.training.detector import DetectorTraining
 
-_NEGATIVES = 8  # hard negatives: the most similar pairs of different speakers, at each step
+_STEPS = 3  # of each example's AHC that are learnt from, beside the last
+_CROWDING = 0.35  # a pair weighs as the number of pairs to minus this power
 _SPOKEN = 0.4  # a cluster of which less is one person's speech is noise, and belongs anywhere
 _SMALL = 3.3  # seconds
-_ROWS = 400_000
 
 
 @dataclass(frozen=True)
@@ -40,19 +41,13 @@ def train_count_model(
     training: CountTraining,
     rng: np.random.Generator,
 ) -> Classifier:
-    met = [pairs for example in examples if (pairs := _pairs_met(example, settings))]
-    if not met:
+    graphs = []
+    for example in examples:
+        met = list(_graphs_met(example, settings, training.size_prior))
+        graphs += [*(met[n] for n in rng.permutation(len(met[:-1]))[:_STEPS]), *met[-1:]]
+    if not graphs:
         raise BinshiftError("the conversations are too short to learn the speaker count from")
-    features, same = map(np.concatenate, zip(*met, strict=True))
-    # A conversation of many people has many pairs, but is worth only the root of that.
-    weights = np.concatenate([np.full(len(own), len(own) ** -0.5) for _, own in met])
-    # The corpus has about a minute of each speaker, so two large clusters are seldom one person.
-    # In users' recordings they often are, and such pairs are weighted up to make good that prior.
-    large = np.maximum(np.exp(features[:, LOG_SECONDS]) / _SMALL, 1) ** training.size_prior
-    weights *= np.where(same, large, 1)
-    rows = rng.choice(len(same), _ROWS, p=weights / weights.sum())
-    targets = same[rows].astype(np.float32)
-    return train_classifier(features[rows], targets, training.network, rng, training.members)
+    return train_edge_classifier(graphs, training.network, training.members, rng)
 
 
 def clustering_errors(
@@ -73,27 +68,38 @@ def _confusion(example: CountExample, labels: Ints) -> float:
     return float((example.truth.max(axis=1).sum() - right) / max(example.truth.sum(), 1))
 
 
-def _pairs_met(example: CountExample, settings: DiarizationSettings) -> tuple[Floats, Mask] | None:
-    """Features and answers on the way from the proposal to the truth, closest pair first."""
-    labels, features, answers = propose(example.subsegments, settings), [], []
+def _graphs_met(
+    example: CountExample, settings: DiarizationSettings, size_prior: float
+) -> Iterator[LabelledGraph]:
+    """The pairs at each step from the proposal to the truth, which merges the closest first."""
+    labels = propose(example.subsegments, settings)
     while labels.max() > 0:
-        a, b, cosines, described = describe_pairs(example.subsegments, labels)
-        who, noise = _owners(example, labels)
-        closest = np.full(len(who), -np.inf)
-        np.maximum.at(closest, np.append(a, b), np.tile(cosines, 2))
-        same = (who[a] == who[b]) | noise[a] & (cosines == closest[a])
-        hard = (cosines >= np.sort(cosines)[-_NEGATIVES:][0]) & ~noise[a] & ~noise[b]
-        features.append(described[same | hard])
-        answers.append(same[same | hard])
+        a, b, cosines, features, edges = describe_pairs(example.subsegments, labels)
+        same, known = _answers(example, labels, a, b, cosines)
+        # The corpus has about a minute of each speaker, so two large clusters are seldom one
+        # person. In users' recordings they often are, and such pairs weigh more to make that good.
+        large = np.maximum(np.exp(features[:, LOG_SECONDS]) / _SMALL, 1) ** size_prior
+        weights = known * np.where(same, large, 1) * len(a) ** -_CROWDING
+        yield LabelledGraph(features, same.astype(np.float32), weights.astype(np.float32), edges)
         if not same.any():
-            break
-        pair = np.where(same, cosines, -np.inf).argmax()
-        labels = renumber(np.where(labels == a[pair], b[pair], labels))
-    return (np.concatenate(features), np.concatenate(answers)) if sum(map(len, answers)) else None
+            return
+        due = np.flatnonzero(same)[np.argsort(-cosines[same], kind="stable")]
+        due = due[unrivalled(a[due], b[due], labels.max() + 1)][: 1 + labels.max() // 5]
+        target = np.arange(labels.max() + 1)
+        target[a[due]] = b[due]
+        labels = renumber(target[labels])
 
 
-def _owners(example: CountExample, labels: Ints) -> tuple[Ints, Mask]:
+def _answers(
+    example: CountExample, labels: Ints, a: Ints, b: Ints, cosines: Floats
+) -> tuple[Mask, Mask]:
+    """Whether each pair should merge, and whether that matters. Noise joins its nearest cluster."""
     spoken = sum_by_label(example.truth, labels)
-    who = spoken.argmax(axis=1)
+    who, mixtures = spoken.argmax(axis=1), unit(spoken)
     noise = spoken.max(axis=1) < _SPOKEN * np.bincount(labels, example.subsegments.seconds)
-    return who, noise | (example.truth.sum(axis=0)[who] <= LEAST_SECONDS)
+    noise |= example.truth.sum(axis=0)[who] <= LEAST_SECONDS
+    closest = np.full(len(who), -np.inf)
+    np.maximum.at(closest, np.append(a, b), np.tile(cosines, 2))
+    same = (who[a] == who[b]) | ((mixtures[a] * mixtures[b]).sum(axis=1) > 0.5)
+    same |= noise[a] & (cosines == closest[a])
+    return same, same | ~(noise[a] | noise[b])

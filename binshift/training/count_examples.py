@@ -7,16 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from binshift.clustering.labels import mean_by_label, sum_by_label
-from binshift.core.arrays import FRAME_RATE, Floats, Ints, count_in, unit
+from binshift.core.arrays import FRAME_RATE, Floats, Ints, Mask, count_in, unit
+from binshift.diarization.pair_features import describe_pairs
 from binshift.diarization.subsegments import MOST_SECONDS, Subsegments, mean_spectra
 from binshift.model import Model
-from binshift.pipeline import Analysis
+from binshift.pipeline import Analysis, embed_by_band
 from binshift.training.simulation.tones import with_random_channel, with_tones
 from binshift.turns import Turns
 
 LEAST_SECONDS = 1.0  # whoever says less can't be found, and isn't counted
 _COUNTS = (1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 8, 20)
 _SHORTEST = 6  # subsegments
+_DOUBLE = 0.8  # the cosine of two speakers' means
 
 
 class CountExample(NamedTuple):
@@ -41,23 +43,23 @@ def augmented_copies(
     example: CountExample, analysis: Analysis, model: Model, rng: np.random.Generator
 ) -> Iterator[CountExample]:
     """The conversation through a random channel, without and with changes of tone."""
-    recording, segmentation = analysis.recording, analysis.segmentation
-    embedder = model.speaker_model(analysis.narrow).subsegment_embedder
-    spans, speech = segmentation.subsegments, segmentation.speech & ~segmentation.overlap
+    recording, spans = analysis.recording, analysis.segmentation.subsegments
     who = example.truth.argmax(axis=1)
     toned = with_tones(recording.mfcc, spans, who, rng.uniform(0.05, 0.25), rng)
     for mfcc, decibels in (recording.mfcc, rng.uniform(3, 9)), (toned, rng.uniform(0, 6)):
         augmented = replace(recording, mfcc=with_random_channel(mfcc, decibels, rng))
-        vectors = embedder.embed(augmented, spans, speech)
+        vectors = embed_by_band(
+            augmented, analysis.segmentation, analysis.narrow_subsegments, model
+        )
         if rng.random() < 0.5:  # what no equaliser undoes moves all the vectors one way
-            vectors = unit(vectors + rng.uniform(0, 0.7) * unit(rng.normal(size=vectors.shape[1:])))
+            vectors = unit(vectors + rng.uniform(0, 0.4) * unit(rng.normal(size=vectors.shape[1:])))
         changed = example.subsegments._replace(vectors=vectors, spectra=mean_spectra(mfcc, spans))
         yield CountExample(changed, example.truth)
 
 
 def excerpt(example: CountExample, rng: np.random.Generator) -> CountExample:
     """Some of the speakers, at times with lopsided shares, for a part of the time."""
-    subsegments, truth = example
+    truth = example.truth
     who, speakers = truth.argmax(axis=1), truth.shape[1]
     present = rng.choice(speakers, min(speakers, rng.choice(_COUNTS)), replace=False)
     shares = np.zeros(speakers)
@@ -68,16 +70,28 @@ def excerpt(example: CountExample, rng: np.random.Generator) -> CountExample:
     kept = rng.random(turns[-1] + 1)[turns] < shares[who]
     for speaker in np.setdiff1d(np.intersect1d(present, who), who[kept]):  # each keeps a turn
         kept |= turns == rng.choice(turns[who == speaker])
-    rows = np.flatnonzero(kept & (truth[:, shares == 0].sum(axis=1) <= 0.2 * truth.sum(axis=1)))
+    rows = np.flatnonzero(kept & _free_of(truth, shares == 0))
     if len(rows) < _SHORTEST:
         return example
     if rng.random() < 0.5:
         size = round(np.exp(rng.uniform(np.log(_SHORTEST), np.log(len(rows)))))
         rows = rows[rng.integers(len(rows) - size + 1) :][:size]
-    part = subsegments.part(rows)
-    resumed = (np.diff(rows, prepend=0) > 1) & (np.diff(who[rows], prepend=-1) == 0)
-    part.joined[resumed] = 0  # where another's turn was, the speaker pauses
-    return CountExample(part, truth[rows][:, present])
+    return _part(example, rows, shares > 0)
+
+
+def without_doubles(example: CountExample) -> CountExample:
+    """Without the smaller of each two speakers whom the embeddings can't tell apart.
+
+    Speakers of one source, read at one microphone, would teach that no similarity is high enough.
+    """
+    present, who = np.unique(example.truth.argmax(axis=1), return_inverse=True)
+    if len(present) < 2:
+        return example
+    pairs, absent = describe_pairs(example.subsegments, who), np.zeros(example.truth.shape[1], bool)
+    for pair in np.argsort(-pairs.cosines, kind="stable")[: (pairs.cosines > _DOUBLE).sum()]:
+        absent[present[pairs.smaller[pair]]] |= not absent[present[pairs.larger[pair]]]
+    rows = np.flatnonzero(_free_of(example.truth, absent))
+    return _part(example, rows, ~absent) if len(rows) >= _SHORTEST else example
 
 
 def coarsened(example: CountExample) -> CountExample:
@@ -93,6 +107,17 @@ def coarsened(example: CountExample) -> CountExample:
         seconds=np.bincount(groups, subsegments.seconds).clip(max=MOST_SECONDS),
     )
     return CountExample(coarse, sum_by_label(truth, groups))
+
+
+def _free_of(truth: Floats, speakers: Mask) -> Mask:
+    return truth[:, speakers].sum(axis=1) <= 0.2 * truth.sum(axis=1)
+
+
+def _part(example: CountExample, rows: Ints, speakers: Mask) -> CountExample:
+    part, truth = example.subsegments.part(rows), example.truth[rows]
+    resumed = (np.diff(rows, prepend=0) > 1) & (np.diff(truth.argmax(axis=1), prepend=-1) == 0)
+    part.joined[resumed] = 0  # where another's turn was, the speaker pauses
+    return CountExample(part, truth[:, speakers])
 
 
 def _turn_numbers(who: Ints) -> Ints:

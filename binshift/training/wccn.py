@@ -27,11 +27,11 @@ def equalised(model: Model, narrow: bool) -> EqualisedEmbedder:
 
 def band_columns(analysis: Analysis, model: Model) -> dict[bool, slice]:
     """By `narrow`. Callers in a wide-band recording have columns of their own, after the others."""
-    dim = len(equalised(model, analysis.narrow).centre)
-    width = analysis.subsegments.vectors.shape[1]
-    if width <= dim:
-        return {analysis.narrow: slice(None)} if width == dim else {}
-    return {True: slice(-dim, None)} | ({False: slice(dim)} if width == 2 * dim else {})
+    dim, bands = (
+        len(equalised(model, False).centre),
+        np.unique(analysis.narrow_subsegments).tolist(),
+    )
+    return {narrow: slice(n * dim, (n + 1) * dim) for n, narrow in enumerate(bands)}
 
 
 def residuals(analysis: Analysis, reference: Turns, columns: slice) -> Floats:

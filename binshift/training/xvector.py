@@ -11,7 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from binshift.core.arrays import Floats, Ints, unit
+from binshift.embedding.equalisation import EQUALISED_CEPSTRA
 from binshift.embedding.xvector import SpeakerNetwork, network_inputs, pool
+from binshift.features.mfcc import dct_matrix
 from binshift.neural import network, spectral
 from binshift.training.optimiser import Optimiser
 from binshift.training.simulation.spectra import add_echo, random_colours
@@ -36,6 +38,8 @@ class NetworkTraining:
     weight_decay: float
     scale: float
     margin: float
+    equalised: float
+    band_limited: float
     colour: float
     masked: int
     echoing: float
@@ -64,10 +68,14 @@ def train_network(
     sizes = np.array([len(voice) for voice in voices])
     spectra, starts = np.concatenate(voices), np.cumsum(sizes) - sizes
     chances = np.cumsum(sizes**0.8)  # more speech is drawn more often, but not in proportion
+    channels = _channels(voices)
     running_mean = running_spread = np.float32(0)
     for update in range(settings.updates):
         speakers = np.searchsorted(chances, rng.random(_BATCH) * chances[-1])
         crops = _crops(spectra, starts[speakers], sizes[speakers], int(rng.integers(*_CROP)), rng)
+        equalised = rng.random(_BATCH) < settings.equalised
+        crops[equalised] *= np.exp(-channels[speakers[equalised], None])
+        crops *= _band_limits(filters, settings.band_limited, rng)[:, None]
         steps = network_inputs(_augment(crops, noise, settings, rng))
         steps = steps.reshape(-1, steps.shape[2])
         patterns = spectral.forward(front, steps, steps)
@@ -89,6 +97,23 @@ def train_network(
         running_spread += (spread - running_spread) / min(update + 1, 50)
         weights = head[:-1] / running_spread[:, None]
         yield loss, SpeakerNetwork([*trunk, np.vstack([weights, -running_mean @ weights])], front)
+
+
+def _channels(voices: Sequence[Floats]) -> Floats:
+    """The smooth part of each voice's long-term spectrum, against the mean of all."""
+    means = np.array([voice.mean(axis=0, dtype=np.float32) for voice in voices])
+    basis = dct_matrix(means.shape[1], 1 + EQUALISED_CEPSTRA)[:, 1:].astype(np.float32)
+    return (means - means.mean(axis=0)) @ basis @ basis.T
+
+
+def _band_limits(filters: int, share: float, rng: np.random.Generator) -> Floats:
+    """Gains for a batch. A share lose their lowest filters and up to a third at the top."""
+    low, high, *depths = rng.uniform(
+        [-3, 0.68 * filters, 1, 3], [6, filters - 2, 6, 10], (_BATCH, 4)
+    ).T[..., None]
+    below, above = (low - np.arange(filters)) / 4, (np.arange(filters) - high) / 2
+    losses = depths[0] * below.clip(0, 1) + depths[1] * above.clip(0, 1)
+    return np.exp(-losses * (rng.random((_BATCH, 1)) < share), dtype=np.float32)
 
 
 def _crops(

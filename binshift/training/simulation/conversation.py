@@ -37,7 +37,8 @@ class ConversationSettings:
     hosted: float = 0.0  # the share in which one speaker talks with the rest, one after another
     one_microphone: float = 0.0  # the share in which all have the same long-term spectrum
     paces: float = 0.0  # octaves by which the lengths of turns and gaps vary, about
-    one_session: float = 0.0  # the share of speakers who keep to one session
+    one_session: float = 0.0  # at their own microphones, the share who keep to one session
+    callers: float = 0.0  # the share of those in which only the first speaker is not on a telephone
     speeds: float = 0.0  # the deviation in octaves of a speed for all, which makes new voices
 
 
@@ -58,6 +59,8 @@ def splice_conversation(
     responses = _speaker_channels(voices, condition, 1 if shared else 0.6 * lively, sounds, rng)
     levels = {speaker: _SPEECH_LEVEL + rng.normal(0, 4 if lively else 2) for speaker in voices}
     mix = np.zeros(int((seconds + 30) * SAMPLE_RATE), np.float32)
+    callers = list(voices)[1:] if settings.callers and rng.random() < settings.callers else []
+    lines = {speaker: rng.integers(1 << 30) for speaker in callers if condition != "phone"}
     turns, end = Turns(), 0 if voices else int(seconds * SAMPLE_RATE)
     manners = _draw_manners(lively, settings, rng)
     for speaker, start, speech in take_turns(voices, seconds, manners, rng):
@@ -67,6 +70,8 @@ def splice_conversation(
         if lively:
             speech = channels.convolve(speech, channels.equaliser(channels.random_gains(rng, 1.5)))
         heard = channels.convolve(speech, responses[speaker], tail=SAMPLE_RATE // 2)
+        if speaker in lines:
+            heard = channels.telephone(heard, np.random.default_rng(lines[speaker]))
         level = levels[speaker] + rng.normal(0, 3 if lively else 1)
         mix[start : start + len(heard)] += channels.at_level(heard, level)
     mix = mix[: end + int(rng.uniform(0.1, 2) * SAMPLE_RATE)]
