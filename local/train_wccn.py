@@ -40,6 +40,7 @@ def main() -> None:
     args = script.parser(__doc__, "data", "exp").parse_args()
     recipe, model = script.settings("count", CountRecipe), load_model(args.exp / "model_parts")
     for band in BANDS:
+        (model.folder / band / WCCN_FILE).unlink(missing_ok=True)  # an earlier network's
         table = read_scp(args.exp / "ivectors" / band / "train_short" / "xvector.scp")
         vectors = np.array([vector for _, vector in table])
         matrix = fit_wccn([vectors - vectors.mean(axis=0)], recipe.whitening)

@@ -29,10 +29,13 @@ def nearest(left: Floats, right: Floats, k: int) -> tuple[Ints, Floats]:
     return indices, scores
 
 
-def largest(scores: Floats, k: int) -> tuple[Ints, Floats]:
-    """The columns and values of each row's k largest entries, best first; ties go to the first."""
+def largest(scores: Floats, k: int, floor: float = -np.inf) -> tuple[Ints, Floats]:
+    """The columns and values of each row's k largest entries, best first; ties go to the first.
+
+    Where fewer are over `floor`, it fills the row.
+    """
     columns = np.zeros((len(scores), k), np.int64)
-    values = np.full((len(scores), k), -np.inf, np.float32)
+    values = np.full((len(scores), k), floor, np.float32)
     _insert_largest(scores, columns, values)
     return columns, values
 

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from binshift.clustering.neighbours import largest
 from binshift.core.arrays import Floats, Ints, Mask
 from binshift.core.jit import kernel
 from binshift.embedding.ubm import Ubm
 
 _BLOCK_FRAMES = 1024
-_KEPT = 4  # Gaussians a frame
+_KEPT, _LEAST = 4, 0.05  # Gaussians a frame, and the least posterior
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ def align(ubm: Ubm, frames: Floats) -> Alignment:
     weights = np.zeros((len(frames), _KEPT), np.float32)
     for start in range(0, len(frames), _BLOCK_FRAMES):
         block = slice(start, start + _BLOCK_FRAMES)
-        _keep_best(ubm.align(frames[block])[1], gaussians[block], weights[block])
+        gaussians[block], weights[block] = largest(ubm.align(frames[block])[1], _KEPT, _LEAST)
+    weights *= weights > _LEAST
     means, precisions = ubm.means.astype(np.float32), (1 / ubm.variances).astype(np.float32)
     return Alignment(frames, gaussians, weights, means, precisions)
 
@@ -56,19 +58,6 @@ def held_out_scores(
     data = a.frames, a.gaussians, a.weights, labels, wanted, edges
     _held_out_scores(*data, *model, counts, sums, *scratch, scores)
     return scores
-
-
-@kernel
-def _keep_best(posteriors: Floats, gaussians: Ints, weights: Floats) -> None:
-    for t in range(len(posteriors)):
-        for c in range(posteriors.shape[1]):
-            if posteriors[t, c] > 0.05:
-                weakest = 0
-                for k in range(1, _KEPT):
-                    if weights[t, k] < weights[t, weakest]:
-                        weakest = k
-                if posteriors[t, c] > weights[t, weakest]:
-                    gaussians[t, weakest], weights[t, weakest] = c, posteriors[t, c]
 
 
 @kernel

@@ -26,7 +26,7 @@ class Pairs(NamedTuple):
 
 
 def describe_pairs(subsegments: Subsegments, labels: Ints) -> Pairs:
-    """For two clusters or more. Sizes are clipped to those that training has seen."""
+    """For two clusters or more. Sizes and counts are clipped, so an hour looks like minutes."""
     weights = subsegments.seconds
     seconds, sizes = np.bincount(labels, weights).astype(float), np.bincount(labels)
     products, pooled = _mean_products(subsegments.vectors, weights, labels)
@@ -37,10 +37,10 @@ def describe_pairs(subsegments: Subsegments, labels: Ints) -> Pairs:
     within = (1 - own).clip(0.02) / (1 - pooled)
     between = (own[a] + own[b] - 2 * products[a, b]).clip(0.01) / (1 - pooled)
     columns = [
-        *np.log([seconds[a].clip(0.3, 30), seconds[b].clip(0.3, TRAINED_SECONDS), between]),
+        *np.log([seconds[a].clip(0.3, 15), seconds[b].clip(0.3, TRAINED_SECONDS), between]),
         *(x[n] for x in (1 / sizes, seconds / sizes, own, np.log(within), clarity) for n in (a, b)),
         np.log((seconds[a] + seconds[b]) / seconds.max()).clip(-2),
-        *(np.log(min(count, 12)), count == 2, np.log(min(seconds.sum(), 400)), pooled),
+        *(np.log(min(count, 12)), count == 2, np.log(min(seconds.sum(), 150)), pooled),
         products[a, b],
         cosines[a, b].clip(-1, 1.3),
         *_against_other_pairs(cosines, a, b),
@@ -123,7 +123,7 @@ def _turn_taking(subsegments: Subsegments, labels: Ints, a: Ints, b: Ints) -> li
     return [
         (changes[a, b] - usual_change * touches[a, b]) / (touches[a, b] + 1),
         (pauses[a, b] - usual_pause * met) / (met + 1),
-        np.log1p(touches[a, b].clip(0, 20)),
+        np.log1p(touches[a, b].clip(0, 3)),
         *(usual_change, usual_pause),
         *(met / ends, junctions[a, a] / ends, met / (ends - junctions[a, a] + 0.5)),
     ]
