@@ -90,7 +90,7 @@ if stage 8 "Mean shift on short segments" after=7 conf=clustering,backend; then
 fi
 
 if stage 9 "Train the count, refine changes, diarize, export the model" after=4,8 \
-  conf=changes,refine,subsegments,diarization,count,conversations_count,tuning,accurate,network_sample,network_backend; then
+  conf=changes,refine,stream,subsegments,diarization,count,conversations_count,tuning,accurate,network_sample,network_backend; then
   claim "$exp"/{model,model_parts,tuned,refine,changes,results} \
     "$exp"/diarization/{default,count_given,accurate}
   rm -rf "$exp"/diarization/{default,count_given,accurate} # those of the earlier model

@@ -88,7 +88,7 @@ def analyse(recording: Recording, model: Model, count: SpeakerCount = SpeakerCou
         return Analysis(recording, segmentation, narrow, bands, subsegments)
     labels = model.with_clustering("default").clusterer(subsegments, SpeakerCount())
     clustered = _Clustered(model, subsegments, labels)
-    if (bands := _narrow_speakers(recording, segmentation, labels, model)).any():
+    if (bands := narrow_speakers(recording, segmentation, labels, model)).any():
         vectors = embed_by_band(recording, segmentation, bands, model)
         subsegments = subsegments._replace(vectors=vectors)
     return Analysis(recording, segmentation, narrow, bands, subsegments, clustered)
@@ -147,7 +147,7 @@ def find_turns(
     return to_turns(frames, second, names=names or {})
 
 
-def _narrow_speakers(
+def narrow_speakers(
     recording: Recording, segmentation: Segmentation, labels: Ints, model: Model
 ) -> Mask:
     """The subsegments of those who are on a telephone line in a wide-band recording.

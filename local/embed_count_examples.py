@@ -10,14 +10,13 @@ from collections.abc import Iterator
 from binshift.core.seeding import generator
 from binshift.features.mfcc import mfcc
 from binshift.model import Model, load_model
-from binshift.pipeline import analyse
 from binshift.recipe import script
 from binshift.recipe.conversations import Conversation, conversations
 from binshift.recipe.counting import CountRecipe, write_examples
 from binshift.recipe.sets import conversation_sets
 from binshift.recipe.splicing import COUNT_SETS, Splicer, recordings
 from binshift.recording import Recording
-from binshift.training.count_examples import CountExample, augmented_copies, count_example
+from binshift.training.count_examples import CountExample, count_examples
 
 
 def talks(model: Model, args: argparse.Namespace) -> Iterator[tuple[str, Conversation]]:
@@ -39,13 +38,10 @@ def talks(model: Model, args: argparse.Namespace) -> Iterator[tuple[str, Convers
 
 def examples(model: Model, args: argparse.Namespace) -> Iterator[tuple[str, CountExample]]:
     for group, talk in talks(model, args):
-        analysis = analyse(talk.recording, talk.model)
-        if len(analysis.subsegments.seconds) > 1:
-            plain, rng = count_example(analysis, talk.reference), generator("bend", talk.name)
-            for number, example in enumerate(
-                [plain, *augmented_copies(plain, analysis, model, rng)]
-            ):
-                yield f"{group}/{talk.name}/{number}", example
+        rng = generator("bend", talk.name)
+        versions = count_examples(talk.recording, talk.reference, talk.model, rng)
+        for number, example in enumerate(versions):
+            yield f"{group}/{talk.name}/{number}", example
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import get_type_hints
 
 from binshift.activity.detectors import SpeechSettings
+from binshift.change.settings import StreamSettings
 from binshift.diarization.segmentation import SubsegmentSettings
 from binshift.diarization.settings import DiarizationSettings
 from binshift.features.mfcc import MfccSettings
@@ -19,7 +20,7 @@ from binshift.recipe.training import BANDS, front_end
 
 def untuned_settings(data: Path) -> ModelSettings:
     wide, narrow = (front_end(band).band for band in BANDS)
-    shipped = load_model().settings  # stands in for those that later steps tune
+    shipped = load_model().settings  # stands in for two that nothing reads before they are tuned
     return ModelSettings(
         FORMAT_VERSION,
         wide,
@@ -30,7 +31,7 @@ def untuned_settings(data: Path) -> ModelSettings:
         diarization=script.settings("diarization", DiarizationSettings),
         change=shipped.change,
         refine=shipped.refine,
-        stream=shipped.stream,
+        stream=script.settings("stream", StreamSettings),
         synthetic=(data / "synthetic").exists(),
     )
 

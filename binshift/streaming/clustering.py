@@ -23,7 +23,7 @@ _FEW, _RIVALS = 6, 3
 _OVERHEAD = 60  # a clustering's fixed cost, in subsegments
 _ALLOWANCE = 0.6  # subsegments that may be clustered for each frame
 _MOST_SAVED = 3 * (_SAMPLE + _OVERHEAD)
-_DECAY, _LEAST_VOTE = 0.8, 1e-3  # of the earlier clusterings' votes, at each new one
+_DECAY, _LEAST_VOTE = 0.5, 1e-3  # of the earlier clusterings' votes, at each new one
 _TELEPHONE_SECONDS = 2.0  # of a speaker, from which on the clustering is in their band
 # Log-odds in favour of a new speaker, whose first words are all that there is to go by.
 _EAGERNESS = 0.75

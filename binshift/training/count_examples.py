@@ -6,12 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from binshift.clustering.labels import mean_by_label, sum_by_label
+from binshift.clustering.labels import mean_by_label, renumber, sum_by_label
 from binshift.core.arrays import FRAME_RATE, Floats, Ints, Mask, count_in, unit
 from binshift.diarization.pair_features import describe_pairs
-from binshift.diarization.subsegments import MOST_SECONDS, Subsegments, mean_spectra
+from binshift.diarization.segmentation import Segmentation
+from binshift.diarization.subsegments import (
+    MOST_SECONDS,
+    Subsegments,
+    describe_subsegments,
+    mean_spectra,
+)
 from binshift.model import Model
-from binshift.pipeline import Analysis, embed_by_band
+from binshift.pipeline import embed_by_band, narrow_speakers
+from binshift.recording import Recording
 from binshift.training.simulation.tones import with_random_channel, with_tones
 from binshift.turns import Turns
 
@@ -30,31 +37,32 @@ class CountExample(NamedTuple):
         return max(1, int((self.truth.sum(axis=0) > LEAST_SECONDS).sum()))
 
 
-def count_example(analysis: Analysis, reference: Turns) -> CountExample:
-    speech, spans = analysis.segmentation.speech, analysis.segmentation.subsegments
-    truth = np.zeros((len(spans), max(1, len(reference.speakers))))
-    for column, speaker in enumerate(reference.speakers):
-        own = reference.speaking(len(speech), speaker) > 0
-        truth[:, column] = count_in(speech & own, spans)
-    return CountExample(analysis.subsegments, truth / FRAME_RATE)
-
-
-def augmented_copies(
-    example: CountExample, analysis: Analysis, model: Model, rng: np.random.Generator
+def count_examples(
+    recording: Recording, reference: Turns, model: Model, rng: np.random.Generator
 ) -> Iterator[CountExample]:
-    """The conversation through a random channel, without and with changes of tone."""
-    recording, spans = analysis.recording, analysis.segmentation.subsegments
-    who = example.truth.argmax(axis=1)
+    """The conversation as it is, through a random channel, and with changes of tone as well.
+
+    The reference says who is a caller, so the examples don't depend on an earlier count model.
+    """
+    segmentation = model.segmenter.segment(recording)
+    if len(spans := segmentation.subsegments) < 2:
+        return
+    truth = _spoken_seconds(segmentation, reference)
+    who = renumber(truth.argmax(axis=1))
+    narrow = narrow_speakers(recording, segmentation, who, model)
+    narrow |= model.is_narrow(recording.mfcc, segmentation.speech)
+    vectors = embed_by_band(recording, segmentation, narrow, model)
+    plain = describe_subsegments(recording.mfcc, segmentation, vectors)
+    yield CountExample(plain, truth)
     toned = with_tones(recording.mfcc, spans, who, rng.uniform(0.05, 0.25), rng)
     for mfcc, decibels in (recording.mfcc, rng.uniform(3, 9)), (toned, rng.uniform(0, 6)):
         augmented = replace(recording, mfcc=with_random_channel(mfcc, decibels, rng))
-        vectors = embed_by_band(
-            augmented, analysis.segmentation, analysis.narrow_subsegments, model
-        )
+        vectors = embed_by_band(augmented, segmentation, narrow, model)
         if rng.random() < 0.5:  # what no equaliser undoes moves all the vectors one way
             vectors = unit(vectors + rng.uniform(0, 0.4) * unit(rng.normal(size=vectors.shape[1:])))
-        changed = example.subsegments._replace(vectors=vectors, spectra=mean_spectra(mfcc, spans))
-        yield CountExample(changed, example.truth)
+        yield CountExample(
+            plain._replace(vectors=vectors, spectra=mean_spectra(mfcc, spans)), truth
+        )
 
 
 def excerpt(example: CountExample, rng: np.random.Generator) -> CountExample:
@@ -107,6 +115,14 @@ def coarsened(example: CountExample) -> CountExample:
         seconds=np.bincount(groups, subsegments.seconds).clip(max=MOST_SECONDS),
     )
     return CountExample(coarse, sum_by_label(truth, groups))
+
+
+def _spoken_seconds(segmentation: Segmentation, reference: Turns) -> Floats:
+    speech, spans = segmentation.speech, segmentation.subsegments
+    frames = np.zeros((len(spans), max(1, len(reference.speakers))))
+    for column, speaker in enumerate(reference.speakers):
+        frames[:, column] = count_in(speech & (reference.speaking(len(speech), speaker) > 0), spans)
+    return frames / FRAME_RATE
 
 
 def _free_of(truth: Floats, speakers: Mask) -> Mask:
