@@ -25,7 +25,7 @@ from binshift.turns import Turns
 LEAST_SECONDS = 1.0  # whoever says less can't be found, and isn't counted
 _COUNTS = (1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 8, 20)
 _SHORTEST = 6  # subsegments
-_DOUBLE = 0.8  # the cosine of two speakers' means
+_DOUBLE = 0.7  # the cosine of two speakers' means
 
 
 class CountExample(NamedTuple):
