@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
@@ -13,6 +15,7 @@ from binshift.diarization.subsegments import Subsegments
 from binshift.errors import BinshiftError
 from binshift.model import load_model
 from binshift.scoring.purity import purity
+from binshift.training.count_examples import CountExample, without_doubles
 
 MODEL = load_model()
 
@@ -52,7 +55,8 @@ def test_finds_the_speakers_whatever_their_number_shares_and_room(shares, count,
 def test_only_a_small_cluster_is_drawn_to_someone_who_talks_for_long(sizes, bonus):
     labels = np.repeat([0, 1], sizes)
     subsegments = talk(labels)._replace(seconds=np.ones(len(labels)))
-    linkage = CountLinkage(subsegments, lambda features: np.zeros(len(features)), fringe=1)
+    undecided = replace(MODEL.count_model, layers=[0 * x for x in MODEL.count_model.layers])
+    linkage = CountLinkage(subsegments, undecided, fringe=1)
     assert linkage.candidates(labels, np.arange(2))[2] == pytest.approx([bonus])
 
 
@@ -105,6 +109,14 @@ def test_pair_features_are_finite_and_blind_to_the_embeddings_axes(seed):
     rotated = subsegments._replace(vectors=subsegments.vectors @ rotation)
     assert np.isfinite(features).all()
     np.testing.assert_allclose(describe_pairs(rotated, labels).features, features, atol=1e-3)
+
+
+def test_of_two_speakers_who_sound_alike_training_keeps_the_larger():
+    who = np.repeat([0, 1, 2, 0], 8)
+    subsegments = talk(who % 2)
+    kept = without_doubles(CountExample(subsegments, np.eye(3)[who]))
+    np.testing.assert_array_equal(kept.subsegments.vectors, subsegments.vectors[who != 2])
+    assert kept.num_speakers == 2
 
 
 def test_held_out_likelihoods_equal_the_gaussian_predictive_density():

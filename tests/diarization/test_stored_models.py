@@ -25,6 +25,12 @@ def format_2(root, program, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def format_4(root, program, tmp_path_factory):
+    """Its count model has no layer that sees the other pairs, and it has no WCCN."""
+    return released_model("327f076", root, program, tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
 def format_3(root, program, tmp_path_factory):
     return released_model("1f403b6", root, program, tmp_path_factory)
 
@@ -92,7 +98,7 @@ def test_an_upgrade_keeps_the_settings_that_still_apply(format_1, format_3):
     assert (stored.segmenter.detector_share, stored.diarization.overlap_reach) == (0.3, 100_000)
 
 
-@pytest.mark.parametrize("name", ["format_1", "format_2", "format_3"])
+@pytest.mark.parametrize("name", ["format_1", "format_2", "format_3", "format_4"])
 def test_every_format_serves_every_command(name, request, tmp_path):
     model, talk = binshift.open_model(request.getfixturevalue(name)), generated_talk()
     assert len(binshift.diarize(talk, 16000, model=model).speakers) == 2

@@ -72,7 +72,9 @@ def test_the_speaker_network_separates_voices_that_it_has_not_heard():
 
     voices = np.exp(rng.normal(0, 0.4, (70, 14)))
     sizes = (2, 2), 24, 1, 48, 12
-    settings = NetworkTraining(*sizes, 120, 0.04, 0.05, 20, 0.05, 0.2, 1, 0.1, 0.1, (10, 25), 1)
+    settings = NetworkTraining(
+        *sizes, 120, 0.04, 0.05, 20, 0.05, 0.5, 0.1, 0.2, 1, 0.1, 0.1, (10, 25), 1
+    )
     heard, noise = [speak(voice) for voice in voices[:60]], speak(np.ones(14))
     model = deque(train_network(heard, noise, settings, rng), maxlen=1)[0][1]
     first, second = (model.embed([speak(voice) for voice in voices[60:]]) for _ in range(2))
