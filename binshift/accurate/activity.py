@@ -7,7 +7,7 @@ import numpy as np
 
 from binshift.accurate.network import Network
 from binshift.clustering.viterbi import viterbi
-from binshift.core.arrays import Floats, Ints
+from binshift.core.arrays import Floats, Ints, Mask
 from binshift.core.threads import map_threads
 from binshift.features.spectrum import STEP, WINDOW
 
@@ -62,21 +62,24 @@ class Activity:
         return np.concatenate(found)
 
 
-def local_activity(network: Network, samples: Floats, num_frames: int, hop: int) -> Activity:
-    """Windows are spread evenly, at most `hop` frames apart."""
-    last = max(0, num_frames - WINDOW_FRAMES)
+def local_activity(network: Network, samples: Floats, silent: Mask, hop: int) -> Activity:
+    """Windows are spread evenly, at most `hop` frames apart. Wholly `silent` ones are skipped."""
+    last = max(0, len(silent) - WINDOW_FRAMES)
     starts = np.linspace(0, last, -(-last // hop) + 1).astype(int)
-    classes = np.empty((len(starts), WINDOW_FRAMES, len(MEMBERS)), np.float32)
+    classes = np.zeros((len(starts), WINDOW_FRAMES, len(MEMBERS)), np.float32)
+    classes[..., 0] = 1
+    heard = np.flatnonzero([not silent[start:][:WINDOW_FRAMES].all() for start in starts])
 
     def fill(first: int) -> None:
-        sounds = np.stack([_window(samples, start) for start in starts[first : first + _BATCH]])
+        batch = heard[first : first + _BATCH]
+        sounds = np.stack([_window(samples, start) for start in starts[batch]])
         log_probabilities = network(sounds[:, None])
         if log_probabilities.shape[1:] != (_OUTPUTS, len(MEMBERS)):
             raise network.wrong(f"gives {log_probabilities.shape[1:]} for 10 s, not (589, 7)")
-        classes[first : first + _BATCH] = np.exp(log_probabilities[:, _NEAREST_OUTPUT])
+        classes[batch] = np.exp(log_probabilities[:, _NEAREST_OUTPUT])
 
-    list(map_threads(fill, range(0, len(starts), _BATCH)))
-    return Activity(starts, classes, num_frames)
+    list(map_threads(fill, range(0, len(heard), _BATCH)))
+    return Activity(starts, classes, len(silent))
 
 
 def _window(samples: Floats, start: int) -> Floats:

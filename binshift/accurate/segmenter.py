@@ -19,6 +19,8 @@ from binshift.neural.network import log_odds, sigmoid
 from binshift.pipeline import Analysis, analyse, find_turns, label_subsegments
 from binshift.recording import Recording
 
+_SILENT = 0.05  # the default VAD's probability of speech, under which it is sure
+
 
 @dataclass(frozen=True)
 class SegmenterSettings:
@@ -47,12 +49,11 @@ class NetworkSegmenter:
             return self.default.segmenter.segment(recording)
         assert recording.samples is not None
         settings = self.settings
-        activity = local_activity(
-            self.network, recording.samples, len(recording.mfcc), settings.hop
-        )
         voice, detected = detect(
             recording.mfcc, self.default.detector, self.default.overlap_detector
         )
+        silent = voice.speech < _SILENT
+        activity = local_activity(self.network, recording.samples, silent, settings.hop)
         speech, overlap = fuse_activity(activity.counts(), voice.speech, detected.overlap, settings)
         first_look = analyse(recording, self.default.given_speech(speech))
         changes = np.union1d(activity.changes(settings.change_cost), self._changes(first_look))

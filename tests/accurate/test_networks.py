@@ -142,9 +142,20 @@ def test_counts_do_not_depend_on_a_windows_numbering():
 @pytest.mark.parametrize("frames", [1, 50, 1000, 1001, 2600])
 def test_silence_of_any_length_holds_nobody(segmenter, frames):
     samples = np.zeros(frames * 160 + 240, np.int16)
-    counts = local_activity(segmenter, samples, frames, 800).counts()
+    counts = local_activity(segmenter, samples, np.zeros(frames, bool), 800).counts()
     assert counts.shape == (frames, 3)
     assert (counts[:, 0] > 0.5).all()
+
+
+def test_the_network_hears_only_the_windows_that_may_hold_speech():
+    def first_speaker(sounds):
+        heard.append(len(sounds))
+        return np.log(np.tile(np.eye(7)[1] + 1e-9, (len(sounds), 589, 1)))
+
+    heard, silent = [], np.arange(9000) != 4500
+    counts = local_activity(first_speaker, np.zeros(9003 * 160), silent, 1000).counts()
+    assert heard == [1]
+    np.testing.assert_array_equal(counts.argmax(axis=1), np.arange(9000) // 1000 == 4)
 
 
 @pytest.mark.parametrize("gain", [1, 1e-4])
@@ -154,5 +165,5 @@ def test_speech_is_found_where_the_reference_has_it(segmenter, shared, gain):
     truth = np.zeros(3000, bool)
     for turn in read_rttm(folder / "room01.rttm")["room01"]:
         truth[round(turn.start * 100) : round(turn.end * 100)] = True
-    found = local_activity(segmenter, samples, 3000, 800).counts()[:, 0] < 0.5
+    found = local_activity(segmenter, samples, np.zeros(3000, bool), 800).counts()[:, 0] < 0.5
     assert (found == truth).mean() > 0.92
