@@ -21,7 +21,10 @@ _MODEL_NAMES = {
     r"wide\.(diarization\..*)": r"\1",
 }
 # New settings for which the bundled value would not suit an earlier model's networks.
-_ADDED = {"subsegments.overlap-peak": Option("0", "the upgrade")}
+_ADDED = {
+    "subsegments.overlap-peak": Option("0", "the upgrade"),
+    "diarization.count.threshold": Option("0", "the upgrade"),  # x-vectors without WCCN lie closer
+}
 _ACCURATE_NAMES = {
     _OLD_POOL: None,
     r"stretches\.(.*)": r"segmenter.\1",

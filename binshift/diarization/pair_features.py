@@ -36,10 +36,11 @@ def describe_pairs(subsegments: Subsegments, labels: Ints) -> Pairs:
     clarity = np.bincount(labels, weights * subsegments.clarity) / seconds
     within = (1 - own).clip(0.02) / (1 - pooled)
     between = (own[a] + own[b] - 2 * products[a, b]).clip(0.01) / (1 - pooled)
+    heard = seconds.clip(0.3, TRAINED_SECONDS)  # or a lecturer would make all others fragments
     columns = [
-        *np.log([seconds[a].clip(0.3, 15), seconds[b].clip(0.3, TRAINED_SECONDS), between]),
+        *np.log([seconds[a].clip(0.3, 15), heard[b], between]),
         *(x[n] for x in (1 / sizes, seconds / sizes, own, np.log(within), clarity) for n in (a, b)),
-        np.log((seconds[a] + seconds[b]) / seconds.max()).clip(-2),
+        np.log((heard[a] + heard[b]) / heard.max()).clip(-2),
         *(np.log(min(count, 12)), count == 2, np.log(min(seconds.sum(), 150)), pooled),
         products[a, b],
         cosines[a, b].clip(-1, 1.3),
@@ -50,7 +51,7 @@ def describe_pairs(subsegments: Subsegments, labels: Ints) -> Pairs:
     features = np.empty((len(columns), len(a)), np.float32)
     for row, column in zip(features, columns, strict=True):
         row[:] = column
-    return Pairs(a, b, cosines[a, b], features.T, edges_between(a, b, np.sqrt(seconds.clip(0.01))))
+    return Pairs(a, b, cosines[a, b], features.T, edges_between(a, b, np.sqrt(heard)))
 
 
 def _mean_products(vectors: Floats, weights: Floats, labels: Ints) -> tuple[Floats, float]:
