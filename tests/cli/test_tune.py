@@ -56,7 +56,8 @@ def test_a_model_that_is_right_keeps_its_settings(labelled, tmp_path, capsys):
     printed = capsys.readouterr()
     assert "keeps its settings" in printed.out and NAMES[3] in printed.err
     assert load_model(tmp_path / "own").settings.diarization == model.settings.diarization
-    assert not list((tmp_path / "own").rglob("wccn.ark"))
+    for name in "wide/wccn.ark", "narrow/wccn.ark":
+        assert (tmp_path / "own" / name).read_bytes() == (BUNDLED / name).read_bytes()
 
 
 def test_the_written_model_is_the_one_that_was_tried(labelled, tmp_path):

@@ -63,7 +63,7 @@ def test_training_repeats_exactly_with_other_jobs(run, folder):
 
     before = parts()
     assert run("--stage", "5", "--stop-stage", "7", "--nj", "3").returncode == 0
-    assert len(before) == 8
+    assert len(before) == 10
     assert parts() == before
 
 

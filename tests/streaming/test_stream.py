@@ -97,12 +97,7 @@ def test_real_speakers_are_followed_promptly_and_keep_their_labels(shared, pause
     assert same_groups(labels_of(parts, pause), order)
 
 
-MERGED = pytest.mark.xfail(reason="a known fault: the stream merges two of these voices")
-
-
-@pytest.mark.parametrize(
-    "order", [pytest.param([0, 3, 0, 6, 0, 3, 6], marks=MERGED), [3, 0, 6, 0, 3, 6, 0]]
-)
+@pytest.mark.parametrize("order", [[0, 3, 0, 6, 0, 3, 6], [3, 0, 6, 0, 3, 6, 0]])
 def test_guests_on_a_telephone_line_are_told_apart_whoever_spoke_first(shared, order):
     parts = real_turns(shared, order, seconds=8)
     for n in np.flatnonzero(order):
