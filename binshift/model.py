@@ -123,9 +123,8 @@ def load_model(folder: str | Path | None = None) -> Model:
         return SpeakerModel(fused, backend, equalised, extractors.front, extractors.ubm)
 
     segmenter = BinsegSegmenter(vad, overlap_detector, settings.subsegments)
-    count_model = read_classifier(
-        (folder if settings.format_version >= 4 else BUNDLED) / COUNT_FILE
-    )
+    count_folder = folder if settings.format_version >= 4 else BUNDLED
+    count_model = upgrade.count_model(read_classifier(count_folder / COUNT_FILE))
     return Model(folder, settings, vad, overlap_detector, segmenter, speaker_model, count_model)
 
 
@@ -145,13 +144,10 @@ def _read_settings(folder: Path) -> ModelSettings:
         raise BinshiftError(
             f"{folder}: not a model: it has no model.conf; the recipe writes exp/model"
         )
-    options, shipped = (
-        read_options([path]),
-        upgrade.settings(read_options([BUNDLED / "model.conf"])),
-    )
+    options = read_options([path])
     if (version := options.get("format-version")) is None:
         raise BinshiftError(f"{path}: --format-version is missing")
     if version.text not in map(str, range(1, FORMAT_VERSION + 1)):
         raise BinshiftError(f"{path}: is in format {version.text}, which needs a newer binshift")
-    merged = shipped | (upgrade.settings(options) if int(version.text) < 4 else options)
+    merged = read_options([BUNDLED / "model.conf"]) | upgrade.settings(options, int(version.text))
     return build_config(ModelSettings, merged, str(path))

@@ -3,8 +3,12 @@
 import re
 from collections.abc import Mapping
 
+import numpy as np
+
 from binshift.activity.detectors import OverlapChangeDetector, Vad
+from binshift.diarization.pair_features import NUM_FEATURES
 from binshift.formats.config import Option
+from binshift.neural.classifier import Classifier
 
 # A setting's name in formats 1 to 3, and today's; None if it is gone. The first match counts.
 _OLD_POOL = (
@@ -35,14 +39,24 @@ _ACCURATE_NAMES = {
 _NO_CHANGE_HEARD = -2.0  # the log-odds of a change inside one speaker's phrase
 
 
-def settings(stored: dict[str, Option]) -> dict[str, Option]:
+def settings(stored: dict[str, Option], version: int) -> dict[str, Option]:
     """Those of a model.conf."""
+    if version >= 4:  # its own count model's threshold may be from before the crowding
+        return {"diarization.count.crowding": Option("0", "the upgrade")} | stored
     return _ADDED | _renamed(stored, _MODEL_NAMES)
 
 
 def accurate_settings(stored: dict[str, Option]) -> dict[str, Option]:
     """Those of an accurate.conf, which has no version: today's names match nothing here."""
     return _renamed(stored, _ACCURATE_NAMES)
+
+
+def count_model(stored: Classifier) -> Classifier:
+    """An early one of format 4 lacks the last features, and gives them no weight."""
+    missing = max(NUM_FEATURES - len(stored.centre), 0)
+    centre, scale = np.pad(stored.centre, (0, missing)), np.pad(stored.scale, (0, missing), "edge")
+    first = np.insert(stored.layers[0], [-1] * missing, 0, axis=0)
+    return Classifier(centre, scale, [first, *stored.layers[1:]])
 
 
 def _renamed(stored: dict[str, Option], table: Mapping[str, str | None]) -> dict[str, Option]:

@@ -22,7 +22,7 @@ from binshift.recipe.counting import CountRecipe, read_examples
 from binshift.recipe.sets import role
 from binshift.recipe.splicing import COUNT_SETS
 from binshift.training.count import clustering_errors, train_count_model
-from binshift.training.count_examples import CountExample, coarsened, excerpt, without_doubles
+from binshift.training.count_examples import CountExample, excerpt
 from binshift.training.search import coordinate_search
 
 _EXCERPTS = 120  # at most so many are added to each set that is tuned on
@@ -31,17 +31,15 @@ _FOR_BASELINES = 3  # they are slower, and take one in so many
 Sets = dict[str, list[CountExample]]
 
 
-def split(folder: Path, recipe: CountRecipe) -> tuple[list[CountExample], Sets]:
+def split(folder: Path) -> tuple[list[CountExample], Sets]:
     learnt, left_out = [], defaultdict(list)
     for name, example in sorted(read_examples(folder.glob("examples.*.ark")), key=lambda e: e[0]):
-        group, rng = name.partition("/")[0], generator("excerpts", name)
+        group = name.partition("/")[0]
         fifth = group == "dev" and generator(name.rpartition("/")[0]).random() < 0.2
         if fifth or (group not in COUNT_SETS and role(Path(group)) == "tuning"):
             left_out[group].append(example)
-            continue
-        example = without_doubles(example)
-        for part in example, *(excerpt(example, rng) for _ in range(recipe.training.excerpts)):
-            learnt.append(coarsened(part) if rng.random() < recipe.training.coarse else part)
+        else:
+            learnt.append(example)
     for group, examples in left_out.items():
         rng = generator("tuning", group)
         drawn = rng.integers(len(examples), size=min(_EXCERPTS, 8 * len(examples)))
@@ -62,7 +60,7 @@ def cost(model: Model, sets: Sets, recipe: CountRecipe) -> Callable[[Diarization
 def main() -> None:
     args = script.parser(__doc__, "dir", "model").parse_args()
     recipe, model = script.settings("count", CountRecipe), load_model(args.model)
-    learnt, sets = split(args.dir, recipe)
+    learnt, sets = split(args.dir)
     settings = model.settings.diarization
     trained = train_count_model(learnt, settings, recipe.training, generator("count model"))
     model, sets = replace(model, count_model=trained), sets or {"learnt": learnt}

@@ -13,8 +13,11 @@ from binshift.diarization.subsegments import Subsegments
 from binshift.neural.graph import Edges, edges_between
 
 TRAINED_SECONDS = 60  # about the most that a speaker says in training
+TRAINED_CLUSTERS = 12  # more count as so many
+NUM_FEATURES = 40
 LOG_SECONDS = 0  # the feature that is the smaller cluster's size
 _PARTNERS = 5  # each cluster is paired with this many, its nearest
+_PRIOR_SECONDS = 2  # of the recording's covariance, in each cluster's
 
 
 class Pairs(NamedTuple):
@@ -41,12 +44,18 @@ def describe_pairs(subsegments: Subsegments, labels: Ints) -> Pairs:
         *np.log([seconds[a].clip(0.3, 15), heard[b], between]),
         *(x[n] for x in (1 / sizes, seconds / sizes, own, np.log(within), clarity) for n in (a, b)),
         np.log((heard[a] + heard[b]) / heard.max()).clip(-2),
-        *(np.log(min(count, 12)), count == 2, np.log(min(seconds.sum(), 150)), pooled),
+        *(
+            np.log(min(count, TRAINED_CLUSTERS)),
+            count == 2,
+            np.log(min(seconds.sum(), 150)),
+            pooled,
+        ),
         products[a, b],
         cosines[a, b].clip(-1, 1.3),
         *_against_other_pairs(cosines, a, b),
         *_turn_taking(subsegments, labels, a, b),
         *_channel_distances(subsegments, labels, a, b),
+        *_covariance_distances(subsegments, labels, a, b),
     ]
     features = np.empty((len(columns), len(a)), np.float32)
     for row, column in zip(features, columns, strict=True):
@@ -60,7 +69,7 @@ def _mean_products(vectors: Floats, weights: Floats, labels: Ints) -> tuple[Floa
     Noise adds nothing to it, so it estimates the product of the clusters' true means. Within a
     small cluster it is drawn towards the pooled value, by a prior worth two squared seconds.
     """
-    sums = sum_by_label(vectors * weights[:, None].astype(vectors.dtype), labels)
+    sums = sum_by_label(vectors, labels, weights)
     totals, squares = np.bincount(labels, weights), np.bincount(labels, weights**2)
     products = (sums @ sums.T).astype(float)
     inside, pairs = products.diagonal() - squares, totals**2 - squares
@@ -101,6 +110,27 @@ def _channel_distances(subsegments: Subsegments, labels: Ints, a: Ints, b: Ints)
     chance = 1 / totals[a] + 1 / totals[b]
     parts = ratios[:, 0], ratios[:, 1:5].mean(axis=1), ratios[:, 5:].mean(axis=1)
     return [np.log((part - chance).clip(0) + 0.2) for part in parts]
+
+
+def _covariance_distances(subsegments: Subsegments, labels: Ints, a: Ints, b: Ints) -> list[Floats]:
+    """The arithmetic-harmonic sphericity, log(tr(A⁻¹B) tr(B⁻¹A) / d²) (Bimbot and Mathan, 1993).
+
+    Nothing in it is trained, so it parts unfamiliar voices that the embeddings crowd together.
+    Beside it stand the difference in scale, and what chance gives for so little speech.
+    """
+    seconds = np.bincount(labels, subsegments.seconds)
+    sums = sum_by_label(subsegments.covariances, labels, subsegments.seconds).astype(float)
+    dim = sums.shape[-1]
+    scatters = sums + _PRIOR_SECONDS * (sums.sum(axis=0) / seconds.sum() + 1e-3 * np.eye(dim))
+    covariances = scatters / (seconds + _PRIOR_SECONDS)[:, None, None, None]
+    inverses = np.linalg.inv(covariances)
+    there, back = (
+        np.log(np.einsum("pkij,pkij->kp", inverses[one], covariances[other]) / dim)
+        for one, other in ((a, b), (b, a))
+    )
+    chance = seconds / (seconds + _PRIOR_SECONDS) ** 2
+    chance = (chance[a] + chance[b]).clip(2 / TRAINED_SECONDS)
+    return [*np.log((there + back).clip(1e-3)), *abs(there - back), np.log(chance)]
 
 
 def _turn_taking(subsegments: Subsegments, labels: Ints, a: Ints, b: Ints) -> list[Floats | float]:

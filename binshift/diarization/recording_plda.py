@@ -44,7 +44,7 @@ class RecordingPlda:
 
     def log_likelihoods(self, labels: Ints) -> Floats:
         """(subsegments, clusters): each vector's density, given a cluster's other vectors."""
-        sums = sum_by_label(self.vectors * self.weights[:, None].astype(np.float32), labels)
+        sums = sum_by_label(self.vectors, labels, self.weights)
         totals = np.bincount(labels, self.weights).astype(float)
         result = np.empty((len(labels), len(sums)), np.float32)
         for rows, dots in score_blocks(self.vectors, sums):

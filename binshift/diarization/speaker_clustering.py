@@ -16,10 +16,10 @@ from binshift.clustering.linkages import Candidates
 from binshift.clustering.overcluster import over_cluster
 from binshift.clustering.scores import CosineScore
 from binshift.core.arrays import Ints
-from binshift.diarization.pair_features import TRAINED_SECONDS, describe_pairs
+from binshift.diarization.pair_features import TRAINED_CLUSTERS, TRAINED_SECONDS, describe_pairs
 from binshift.diarization.recording_plda import RecordingPlda
 from binshift.diarization.repeats import first_copies
-from binshift.diarization.settings import DiarizationSettings
+from binshift.diarization.settings import CountSettings, DiarizationSettings
 from binshift.diarization.subsegments import Subsegments
 from binshift.neural.classifier import Classifier
 
@@ -47,7 +47,7 @@ class CountLinkage:
     in_rounds: ClassVar[bool] = True
     subsegments: Subsegments
     model: CountModel
-    fringe: float
+    settings: CountSettings
 
     def candidates(self, labels: Ints, active: Ints) -> Candidates:
         pairs = describe_pairs(self.subsegments, labels)
@@ -56,8 +56,10 @@ class CountLinkage:
         # A cluster about as large as the other is no such accident.
         ratio = seconds[pairs.larger] / seconds[pairs.smaller].clip(TRAINED_SECONDS)
         beyond = np.log(ratio).clip(0, 2)
-        log_odds = self.model.on_edges(pairs.features, pairs.edges)
-        return pairs.smaller, pairs.larger, log_odds + self.fringe * beyond
+        # The more people there are, the likelier it is that two of them sound alike.
+        crowd = np.log(min(len(seconds), TRAINED_CLUSTERS) / 2)
+        prior = self.settings.fringe * beyond - self.settings.crowding * crowd
+        return pairs.smaller, pairs.larger, self.model.on_edges(pairs.features, pairs.edges) + prior
 
 
 def cluster_speakers(
@@ -68,7 +70,7 @@ def cluster_speakers(
         subsegments = subsegments.part(distinct)
     else:
         copies = np.arange(len(copies))
-    linkage = CountLinkage(subsegments, model, settings.count.fringe)
+    linkage = CountLinkage(subsegments, model, settings.count)
     proposal = propose(subsegments, settings)
     labels = ahc(linkage, proposal, settings.count.threshold, most=count.maximum).cut()
     if (missing := count.minimum - labels.max() - 1) > 0:

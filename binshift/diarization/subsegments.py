@@ -6,12 +6,13 @@ import numpy as np
 
 from binshift.core.arrays import FRAME_RATE, Floats, Ints, Mask, Spans, lengths
 from binshift.diarization.segmentation import Segmentation
+from binshift.embedding.embedder import spoken_frames
 
 MOST_SECONDS = 3.0  # a longer subsegment's vector is no more reliable
 _PARTING_PAUSE = 30  # frames; after this long the next speaker is anyone's guess
 _OVERLAP_WORTH = 0.1  # of a frame of one voice, in a subsegment's length
 _START = np.arange(-4, 4)  # the frames in which a change counts for a subsegment
-_CEPSTRA = 13  # from c0
+CEPSTRA = 13  # from c0
 _CLARITY = (-2, 6)  # log-odds of speech
 
 
@@ -24,6 +25,7 @@ class Subsegments(NamedTuple):
     changing: Floats  # the log-odds of a speaker change where it starts
     clarity: Floats  # its mean log-odds of speech
     spectra: Floats  # its mean of the first cepstra, which the channel moves more than the voice
+    covariances: Floats  # two: of those from c1, and of their deltas. The channel hardly moves them
 
     def part(self, chosen: Ints | Mask) -> "Subsegments":
         return Subsegments._make(column[chosen] for column in self)
@@ -43,9 +45,18 @@ def describe_subsegments(mfcc: Floats, segmentation: Segmentation, vectors: Floa
     pauses = spans[:, 0] - np.append(0, spans[:, 1])[:-1]
     joined = np.interp(pauses, [0, _PARTING_PAUSE], [1, 0])
     seconds = np.minimum(spoken / FRAME_RATE, MOST_SECONDS)
-    return Subsegments(vectors, seconds, joined, changing, clarity, mean_spectra(mfcc, spans))
+    moments = _cepstral_moments(mfcc, spans, speech & ~segmentation.overlap)
+    return Subsegments(vectors, seconds, joined, changing, clarity, *moments)
 
 
-def mean_spectra(mfcc: Floats, spans: Spans) -> Floats:
-    means = [mfcc[start:end, :_CEPSTRA].sum(axis=0) / max(end - start, 1) for start, end in spans]
-    return np.array(means, np.float32).reshape(-1, _CEPSTRA)
+def _cepstral_moments(mfcc: Floats, spans: Spans, clean: Mask) -> tuple[Floats, Floats]:
+    """Each subsegment's `spectra` and `covariances`, from every second frame of one voice."""
+    means = np.zeros((len(spans), CEPSTRA), np.float32)
+    covariances = np.zeros((len(spans), 2, CEPSTRA - 1, CEPSTRA - 1), np.float32)
+    for n, (start, end) in enumerate(spans.tolist()):
+        if len(cepstra := mfcc[spoken_frames(start, end, clean)[::2], :CEPSTRA]):
+            means[n] = cepstra.sum(axis=0) / len(cepstra)
+            centred = cepstra[:, 1:] - means[n, 1:]
+            for kind, rows in enumerate([centred, centred[2:] - centred[:-2]]):
+                covariances[n, kind] = rows.T @ rows / max(len(rows), 1)
+    return means, covariances

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from binshift.core.arrays import Floats
-from binshift.diarization.subsegments import Subsegments
+from binshift.diarization.subsegments import CEPSTRA, Subsegments
 from binshift.formats.archive import read_ark, write_ark
 from binshift.training.count import CountTraining
 from binshift.training.count_examples import CountExample
@@ -31,10 +31,11 @@ class CountRecipe:
 
 
 def write_examples(path: Path, examples: Iterable[tuple[str, CountExample]]) -> None:
-    """Each is four matrices: vectors, spectra, the subsegments' other columns, and the truth."""
+    """Each is five matrices: vectors, spectra, covariances, the other columns, and the truth."""
     entries: dict[str, Floats] = {}
-    for name, ((vectors, *columns, spectra), truth) in examples:
-        parts = vectors, spectra, np.column_stack(columns), truth
+    for name, ((vectors, *columns, spectra, covariances), truth) in examples:
+        flat = covariances.reshape(len(vectors), -1)
+        parts = vectors, spectra, flat, np.column_stack(columns), truth
         entries |= {
             f"{name}.{number}": part.astype(np.float32) for number, part in enumerate(parts)
         }
@@ -44,6 +45,9 @@ def write_examples(path: Path, examples: Iterable[tuple[str, CountExample]]) -> 
 def read_examples(paths: Iterable[Path]) -> Iterator[tuple[str, CountExample]]:
     for path in paths:
         for name, entries in groupby(read_ark(path), lambda entry: entry[0].rpartition(".")[0]):
-            vectors, spectra, columns, truth = (matrix for _, matrix in entries)
-            subsegments = Subsegments._make([vectors, *columns.T.astype(float), spectra])
+            vectors, spectra, flat, columns, truth = (matrix for _, matrix in entries)
+            covariances = flat.reshape(-1, 2, CEPSTRA - 1, CEPSTRA - 1)
+            subsegments = Subsegments._make(
+                [vectors, *columns.T.astype(float), spectra, covariances]
+            )
             yield name, CountExample(subsegments, truth)

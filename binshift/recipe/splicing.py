@@ -1,7 +1,7 @@
 """The recipe's spliced conversations. A recording's name seeds it, so it can be made again."""
 
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +20,8 @@ from binshift.training.simulation.conversation import (
     splice_conversation,
 )
 from binshift.turns import Turns
+
+_QUESTION_SECONDS = 1, 8  # at least; utterances are taken whole
 
 
 class SplicedSet(NamedTuple):
@@ -63,12 +65,10 @@ class Splicer:
         self._sounds, self._spk2utt = read_sounds(source.parent), lists.spk2utt
         self._speakers = np.array(list(lists.spk2utt))
         if most_speakers and most_speakers < len(self._speakers):
-            seconds = [
-                sum(utterance_seconds(lists, u) for u in own) for own in lists.spk2utt.values()
-            ]
-            self._speakers = self._speakers[
-                np.sort(np.argsort(seconds, kind="stable")[-most_speakers:])
-            ]
+            length = partial(utterance_seconds, lists)
+            seconds = [sum(map(length, own)) for own in lists.spk2utt.values()]
+            kept = np.argsort(seconds, kind="stable")[-most_speakers:]
+            self._speakers = self._speakers[np.sort(kept)]
         self._read = lru_cache(1500)(lambda utterance: read_utterance(lists, utterance))
 
     def draw(self, name: str, recording: str) -> Draw:
@@ -88,11 +88,18 @@ class Splicer:
             settings = replace(settings, one_microphone=1, one_session=1, callers=0)
         else:
             settings = replace(settings, one_microphone=0)
+        lecture = settings.lectures and count > 1 and rng.random() < settings.lectures
+        shares = [1.5 * seconds / count] * count
+        if lecture:
+            shares = [seconds, *rng.uniform(*_QUESTION_SECONDS, count - 1)]
         voices = {
             str(speaker): said
-            for speaker in rng.choice(near, count, replace=False)
-            if (said := self._voice(speaker, 1.5 * seconds / count, settings.one_session, rng))
+            for speaker, share in zip(rng.choice(near, count, replace=False), shares, strict=True)
+            if (said := self._voice(speaker, share, settings.one_session, rng))
         }
+        if lecture:
+            seconds = sum(len(part) for said in voices.values() for part in said) / SAMPLE_RATE
+            settings = replace(settings, hosted=1, fluent=0)
         condition = recording.partition("_")[0]
         mix, turns = splice_conversation(voices, condition, seconds, self._sounds, settings, rng)
         return np.rint(mix * 32768) / 32768, turns

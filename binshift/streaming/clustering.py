@@ -111,9 +111,8 @@ class OnlineClusterer:
         return speakers[np.argsort(-nearness)[:_RIVALS]].tolist()
 
     def _columns(self, sample: list[Subsegment]) -> Subsegments:
-        vectors = np.array([one.vectors[self.narrow] for one in sample])
-        columns = np.array([(one.seconds, *one.traits) for one in sample]).T.copy()
-        subsegments = Subsegments._make([vectors, *columns[:4], columns[4:].T])
+        rows = [(one.vectors[self.narrow], one.seconds, *one.traits) for one in sample]
+        subsegments = Subsegments._make(map(np.array, zip(*rows, strict=True)))
         subsegments.joined[~_adjacent(sample)] = 0
         return subsegments
 

@@ -1,6 +1,7 @@
 """Cuts live features into subsegments and embeds them, with the off-line system's parts."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class Subsegment:
     vectors: dict[bool, Floats]  # for clustering, by `narrow`
     raw: dict[bool, Floats]  # before the backend: for the change classifier and for known people
     seconds: float
-    traits: list[float]  # its other columns in `Subsegments`
+    traits: list[Any]  # its other columns in `Subsegments`
     narrow: bool  # whether it sounds like a telephone
     closed: bool
     odds: float | None = None  # of a change at its start, once the classifier has been asked
@@ -105,10 +106,9 @@ class Subsegmenter:
             if band == narrow or self._raw_in_both:
                 raw[band] = self._model.speaker_model(band).embedder.embed(recording, own, clean)
         # `joined` depends on where the subsegment before ended, so a span stands in for that one.
-        before = [0, max(self._closed - self._first, 0)]
+        before = [max(self._closed - self._first, 0)] * 2
         with_before = replace(found, subsegments=np.vstack([before, spans]))
-        columns = describe_subsegments(self._mfcc, with_before, np.empty(0))[1:]
-        seconds, traits = columns[0][1:].tolist(), np.column_stack(columns[1:])[1:].tolist()
+        _, seconds, *traits = describe_subsegments(self._mfcc, with_before, np.empty(0))
         return [
             Subsegment(
                 self._count + n,
@@ -116,8 +116,8 @@ class Subsegmenter:
                 self._first + end,
                 _row(vectors, n),
                 _row(raw, n),
-                seconds[n],
-                traits[n],
+                float(seconds[n + 1]),
+                [column[n + 1].copy() for column in traits],
                 is_narrow(self._mfcc[start:end], self._model.settings.mfcc),
                 closed=n < num_closed,
             )

@@ -15,7 +15,7 @@ from binshift.diarization.speaker_clustering import Clusterer, SpeakerCount, pro
 from binshift.errors import BinshiftError
 from binshift.neural.classifier import Classifier
 from binshift.training.classifier import LabelledGraph, train_edge_classifier
-from binshift.training.count_examples import LEAST_SECONDS, CountExample
+from binshift.training.count_examples import LEAST_SECONDS, CountExample, coarsened, excerpt
 from binshift.training.detector import DetectorTraining
 
 _STEPS = 3  # of each example's AHC that are learnt from, beside the last
@@ -42,9 +42,11 @@ def train_count_model(
     rng: np.random.Generator,
 ) -> Classifier:
     graphs = []
-    for example in examples:
-        met = list(_graphs_met(example, settings, training.size_prior))
-        graphs += [*(met[n] for n in rng.permutation(len(met[:-1]))[:_STEPS]), *met[-1:]]
+    for whole in examples:
+        for part in whole, *(excerpt(whole, rng) for _ in range(training.excerpts)):
+            example = coarsened(part) if rng.random() < training.coarse else part
+            met = list(_graphs_met(example, settings, training.size_prior))
+            graphs += [*(met[n] for n in rng.permutation(len(met[:-1]))[:_STEPS]), *met[-1:]]
     if not graphs:
         raise BinshiftError("the conversations are too short to learn the speaker count from")
     return train_edge_classifier(graphs, training.network, training.members, rng)

@@ -8,13 +8,11 @@ import numpy as np
 
 from binshift.clustering.labels import mean_by_label, renumber, sum_by_label
 from binshift.core.arrays import FRAME_RATE, Floats, Ints, Mask, count_in, unit
-from binshift.diarization.pair_features import describe_pairs
 from binshift.diarization.segmentation import Segmentation
 from binshift.diarization.subsegments import (
     MOST_SECONDS,
     Subsegments,
     describe_subsegments,
-    mean_spectra,
 )
 from binshift.model import Model
 from binshift.pipeline import embed_by_band, narrow_speakers
@@ -25,7 +23,6 @@ from binshift.turns import Turns
 LEAST_SECONDS = 1.0  # whoever says less can't be found, and isn't counted
 _COUNTS = (1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 8, 20)
 _SHORTEST = 6  # subsegments
-_DOUBLE = 0.7  # the cosine of two speakers' means
 
 
 class CountExample(NamedTuple):
@@ -60,9 +57,7 @@ def count_examples(
         vectors = embed_by_band(augmented, segmentation, narrow, model)
         if rng.random() < 0.5:  # what no equaliser undoes moves all the vectors one way
             vectors = unit(vectors + rng.uniform(0, 0.4) * unit(rng.normal(size=vectors.shape[1:])))
-        yield CountExample(
-            plain._replace(vectors=vectors, spectra=mean_spectra(mfcc, spans)), truth
-        )
+        yield CountExample(describe_subsegments(mfcc, segmentation, vectors), truth)
 
 
 def excerpt(example: CountExample, rng: np.random.Generator) -> CountExample:
@@ -87,21 +82,6 @@ def excerpt(example: CountExample, rng: np.random.Generator) -> CountExample:
     return _part(example, rows, shares > 0)
 
 
-def without_doubles(example: CountExample) -> CountExample:
-    """Without the smaller of each two speakers whom the embeddings can't tell apart.
-
-    Speakers of one source, read at one microphone, would teach that no similarity is high enough.
-    """
-    present, who = np.unique(example.truth.argmax(axis=1), return_inverse=True)
-    if len(present) < 2:
-        return example
-    pairs, absent = describe_pairs(example.subsegments, who), np.zeros(example.truth.shape[1], bool)
-    for pair in np.argsort(-pairs.cosines, kind="stable")[: (pairs.cosines > _DOUBLE).sum()]:
-        absent[present[pairs.smaller[pair]]] |= not absent[present[pairs.larger[pair]]]
-    rows = np.flatnonzero(_free_of(example.truth, absent))
-    return _part(example, rows, ~absent) if len(rows) >= _SHORTEST else example
-
-
 def coarsened(example: CountExample) -> CountExample:
     """With longer subsegments and so cleaner vectors, as other segmenters and embedders give."""
     subsegments, truth = example
@@ -112,6 +92,7 @@ def coarsened(example: CountExample) -> CountExample:
     coarse = subsegments.part(starts)._replace(
         vectors=unit(mean_by_label(subsegments.vectors, groups, subsegments.seconds)),
         spectra=mean_by_label(subsegments.spectra, groups, subsegments.seconds),
+        covariances=mean_by_label(subsegments.covariances, groups, subsegments.seconds),
         seconds=np.bincount(groups, subsegments.seconds).clip(max=MOST_SECONDS),
     )
     return CountExample(coarse, sum_by_label(truth, groups))

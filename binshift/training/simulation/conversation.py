@@ -35,6 +35,7 @@ class ConversationSettings:
     asides: float = 0.0  # in a lively one, the most remarks a minute inside another's turn
     fluent: float = 0.0  # the share of the others in which nobody pauses inside a turn
     hosted: float = 0.0  # the share in which one speaker talks with the rest, one after another
+    lectures: float = 0.0  # the share in which that one says nearly all, and the rest ask questions
     one_microphone: float = 0.0  # the share in which all have the same long-term spectrum
     paces: float = 0.0  # octaves by which the lengths of turns and gaps vary, about
     one_session: float = 0.0  # at their own microphones, the share who keep to one session
