@@ -11,7 +11,6 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-import numpy as np
 from harness import MissingPeerError, Row, print_table
 
 import binshift

@@ -2,22 +2,26 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import multivariate_normal
+from scipy.linalg import eigvalsh
+from scipy.stats import hmean, multivariate_normal
 
+from binshift import upgrade
 from binshift.clustering.vbx import forward_backward
 from binshift.core.arrays import unit
 from binshift.diarization.methods import METHODS
-from binshift.diarization.pair_features import describe_pairs
+from binshift.diarization.pair_features import NUM_FEATURES, describe_pairs
 from binshift.diarization.recording_plda import RecordingPlda
 from binshift.diarization.repeats import first_copies
 from binshift.diarization.speaker_clustering import CountLinkage, SpeakerCount
 from binshift.diarization.subsegments import Subsegments
 from binshift.errors import BinshiftError
 from binshift.model import load_model
+from binshift.neural.classifier import Classifier
 from binshift.scoring.purity import purity
-from binshift.training.count_examples import CountExample, without_doubles
 
 MODEL = load_model()
+COUNT = MODEL.settings.diarization.count
+UNDECIDED = replace(MODEL.count_model, layers=[0 * x for x in MODEL.count_model.layers])
 
 
 def talk(truth, seed=0, room=0.4, noise=1.0):
@@ -31,7 +35,10 @@ def talk(truth, seed=0, room=0.4, noise=1.0):
     vectors = unit(voices[truth] + room * voices[-1] + scatter).astype(np.float32)
     seconds = rng.uniform(0.8, 2, len(truth))
     spectra = rng.normal(size=(len(voices), 13))[truth] + rng.normal(size=(len(truth), 13))
-    return Subsegments(vectors, seconds, joined * 1.0, changing, np.full(len(truth), 5.0), spectra)
+    shapes = np.eye(12) + 0.08 * rng.normal(size=(len(voices), 2, 12, 12))
+    frames = rng.normal(size=(len(truth), 2, 20, 12)) @ shapes[truth]
+    covariances, clarity = frames.swapaxes(2, 3) @ frames / 20, np.full(len(truth), 5.0)
+    return Subsegments(vectors, seconds, joined * 1.0, changing, clarity, spectra, covariances)
 
 
 def turns(shares, count, seed=0):
@@ -55,9 +62,16 @@ def test_finds_the_speakers_whatever_their_number_shares_and_room(shares, count,
 def test_only_a_small_cluster_is_drawn_to_someone_who_talks_for_long(sizes, bonus):
     labels = np.repeat([0, 1], sizes)
     subsegments = talk(labels)._replace(seconds=np.ones(len(labels)))
-    undecided = replace(MODEL.count_model, layers=[0 * x for x in MODEL.count_model.layers])
-    linkage = CountLinkage(subsegments, undecided, fringe=1)
+    linkage = CountLinkage(subsegments, UNDECIDED, replace(COUNT, fringe=1))
     assert linkage.candidates(labels, np.arange(2))[2] == pytest.approx([bonus])
+
+
+@pytest.mark.parametrize(("clusters", "counted"), [(2, 2), (6, 6), (30, 12)])
+def test_a_crowd_makes_a_likeness_count_for_less(clusters, counted):
+    labels = np.arange(clusters).repeat(4)
+    linkage = CountLinkage(talk(labels), UNDECIDED, replace(COUNT, crowding=1))
+    log_odds = linkage.candidates(labels, np.arange(clusters))[2]
+    np.testing.assert_allclose(log_odds, -np.log(counted / 2), atol=1e-6)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -111,12 +125,26 @@ def test_pair_features_are_finite_and_blind_to_the_embeddings_axes(seed):
     np.testing.assert_allclose(describe_pairs(rotated, labels).features, features, atol=1e-3)
 
 
-def test_of_two_speakers_who_sound_alike_training_keeps_the_larger():
-    who = np.repeat([0, 1, 2, 0], 8)
-    subsegments = talk(who % 2)
-    kept = without_doubles(CountExample(subsegments, np.eye(3)[who]))
-    np.testing.assert_array_equal(kept.subsegments.vectors, subsegments.vectors[who != 2])
-    assert kept.num_speakers == 2
+def test_sphericity_is_the_arithmetic_over_the_harmonic_mean_of_the_eigenvalues():
+    labels = np.repeat([0, 1], 2000)  # so much speech that the prior plays no part
+    subsegments = talk(labels)._replace(seconds=np.ones(len(labels)))
+    one, other = subsegments.covariances.reshape(2, 2000, 2, 12, 12).mean(axis=1)
+    eigenvalues = [eigvalsh(a, b) for a, b in zip(one, other, strict=True)]
+    wanted = np.log(np.mean(eigenvalues, axis=1) / hmean(eigenvalues, axis=1))
+    (features,) = describe_pairs(subsegments, labels).features
+    assert len(features) == NUM_FEATURES
+    np.testing.assert_allclose(np.exp(features[-5:-3]), wanted, rtol=0.01)
+
+
+def test_a_count_model_that_lacks_the_last_features_decides_as_it_did():
+    whole, rng = MODEL.count_model, np.random.default_rng(0)
+    first = np.delete(whole.layers[0], np.s_[-6:-1], axis=0)
+    early = Classifier(whole.centre[:-5], whole.scale[:-5], [first, *whole.layers[1:]])
+    labels = rng.permutation(np.arange(5).repeat(4))
+    pairs = describe_pairs(talk(labels), labels)
+    upgraded = upgrade.count_model(early).on_edges(pairs.features, pairs.edges)
+    wanted = early.on_edges(pairs.features[:, :-5], pairs.edges)
+    np.testing.assert_allclose(upgraded, wanted, atol=1e-4)
 
 
 def test_held_out_likelihoods_equal_the_gaussian_predictive_density():
