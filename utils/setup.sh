@@ -3,7 +3,7 @@
 # takes no time and needs no network.
 #
 # usage: utils/setup.sh [--dev]     --dev adds the tools for tests and benchmarks
-# It uses $PYTHON if set, and otherwise the first Python 3.11 or later that it finds.
+# It uses $PYTHON if set, or else the version in .python-version, or else any later python3.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -18,16 +18,22 @@ fail() {
   exit 1
 }
 
+version=$(<.python-version)
+
+recent_enough() {
+  "$1" -c "import sys; sys.exit(sys.version_info < (${version/./, }))" 2>/dev/null
+}
+
 find_python() {
   local python
-  for python in "${PYTHON:-python3}" python3.11 python3.12 python3.13 python3.14; do
-    if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+  for python in "${PYTHON:-python$version}" python3; do
+    if recent_enough "$python"; then
       echo "$python"
       return
     fi
     [[ -z ${PYTHON:-} ]] || break
   done
-  fail "needs Python 3.11 or later; install it, or name it with PYTHON=/path/to/python"
+  fail "needs Python $version or later; install it, or name it with PYTHON=/path/to/python"
 }
 
 # install FILE PIP_ARGUMENTS...: unless that was done with FILE as it is now, in this very folder.
@@ -41,8 +47,9 @@ install() {
   echo "$state" >"$stamp"
 }
 
-if [[ ! -x .venv/bin/python ]]; then
+if ! recent_enough .venv/bin/python; then
   python=$(find_python)
+  [[ ! -x .venv/bin/python ]] || fail ".venv has a Python before $version; remove it, and run this again"
   rm -f .venv/installed-*
   "$python" -m venv .venv || fail "could not create .venv; on Debian, install python3-venv"
 fi
