@@ -7,7 +7,7 @@ import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from binshift.core.threads import available_threads, limit_threads
 from binshift.errors import BinshiftError, describe
@@ -16,15 +16,13 @@ if TYPE_CHECKING:
     from multiprocessing.context import BaseContext
     from multiprocessing.process import BaseProcess
 
-Input = TypeVar("Input")
-Result = TypeVar("Result")
 
 _work: Callable[[Any], Any]  # in a worker process
 
 
-def map_inputs(
+def map_inputs[Input, Result](
     work: Callable[[Input], Result], inputs: Sequence[Input], jobs: int = 1
-) -> Generator[Result | BinshiftError, None, None]:
+) -> Generator[Result | BinshiftError]:
     """Each input's result or error, in order. Workers are forked, so they share the model."""
     jobs = min(jobs, len(inputs))
     if jobs < 2 or any(isinstance(item, str) and item == "-" for item in inputs):
@@ -60,7 +58,7 @@ def map_inputs(
         pool.shutdown()
 
 
-def map_or_raise(
+def map_or_raise[Input, Result](
     work: Callable[[Input], Result], inputs: Sequence[Input], jobs: int = 1
 ) -> Iterator[Result]:
     """Like `map_inputs`, but the first error is raised."""
@@ -86,7 +84,7 @@ def _fork_context(workers: list[BaseProcess]) -> BaseContext:
     return Context()
 
 
-def _attempt(work: Callable[[Input], Result], item: Input) -> Result | BinshiftError:
+def _attempt[Input, Result](work: Callable[[Input], Result], item: Input) -> Result | BinshiftError:
     try:
         return work(item)
     except (BinshiftError, OSError) as error:

@@ -63,7 +63,7 @@ class Model:
     clustering: str | Clusterer = "default"
     needs_samples: bool = False
     # The call that opens it again: a pickle holds that, not the weights and networks.
-    reopen: tuple[Callable[..., "Model"], tuple[Any, ...]] | None = None
+    reopen: tuple[Callable[..., Model], tuple[Any, ...]] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         opener, arguments = self.reopen or (load_model, (self.folder.absolute(),))
@@ -75,16 +75,16 @@ class Model:
         method = METHODS[self.clustering]
         return method(subsegments, count, self.settings.diarization, self.count_model)
 
-    def with_clustering(self, method: str | Clusterer) -> "Model":
+    def with_clustering(self, method: str | Clusterer) -> Model:
         if not (method in METHODS if isinstance(method, str) else callable(method)):
             names = ", ".join(METHODS)
             raise BinshiftError(f"the clustering is a function or one of {names}, not {method!r}")
         return replace(self, clustering=method)
 
-    def with_diarization(self, settings: DiarizationSettings) -> "Model":
+    def with_diarization(self, settings: DiarizationSettings) -> Model:
         return replace(self, settings=replace(self.settings, diarization=settings))
 
-    def given_speech(self, speech: Mask) -> "Model":
+    def given_speech(self, speech: Mask) -> Model:
         """For one recording, whose speech is already known."""
         detectors = self.detector, self.overlap_detector
         return replace(

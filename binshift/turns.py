@@ -151,7 +151,7 @@ def as_turns(turns: Iterable[Turn]) -> Turns:
     """A checked, sorted copy of a caller's turns, which may be plain tuples."""
     try:
         checked = [Turn(float(start), float(end), str(speaker)) for start, end, speaker in turns]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise BinshiftError("turns are one recording's list of (start, end, speaker)") from None
     for turn in checked:
         if not 0 <= turn.start <= turn.end < np.inf:

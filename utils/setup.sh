@@ -48,8 +48,8 @@ install() {
 }
 
 if ! recent_enough .venv/bin/python; then
+  [[ ! -x .venv/bin/python ]] || fail ".venv has a Python before $version; remove it and run again"
   python=$(find_python)
-  [[ ! -x .venv/bin/python ]] || fail ".venv has a Python before $version; remove it, and run this again"
   rm -f .venv/installed-*
   "$python" -m venv .venv || fail "could not create .venv; on Debian, install python3-venv"
 fi

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from binshift.errors import BinshiftError
 
-MISSING_EXTRA = "--accurate needs {}: pip install 'binshift[accurate]'"
+MISSING_EXTRA = "--accurate needs {}: in binshift's checkout, pip install '.[accurate]'"
 
 # The default networks' repositories, at the commits that the bundled settings were made for.
 REVISIONS = {

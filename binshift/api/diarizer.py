@@ -97,7 +97,7 @@ class Diarizer:
         try:
             if each or given is not None:
                 found = self._speech_of_each(recordings) if given is None else [given]
-                found = list(map(self._named, recordings, found))
+                found = list(map(self._named, recordings, found, strict=True))
             else:
                 found = [self._diarized(recordings[0])]
         except BinshiftError as error:

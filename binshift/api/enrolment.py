@@ -108,7 +108,7 @@ def _read_cache(path: Path) -> Clips:
     try:
         with path.open("rb") as file:
             digests, *columns = np.load(file).values()
-    except (OSError, ValueError, EOFError, BadZipFile):
+    except OSError, ValueError, EOFError, BadZipFile:
         return {}
     rows = BandEmbeddings._make(columns)
     return {str(digest): rows.part(np.array([row])) for row, digest in enumerate(digests)}

@@ -1,7 +1,5 @@
 """A recording's speech with the pauses taken out, and the places where a speaker might change."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

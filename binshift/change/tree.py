@@ -1,7 +1,5 @@
 """The gain tree: built once at a low threshold, cut at any higher one (Zdansky, 2006, 3.2)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

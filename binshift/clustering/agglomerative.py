@@ -71,7 +71,8 @@ def _merge_down(linkage: Linkage, labels: Ints, threshold: float) -> list[Merge]
         due = due[np.argsort(-scores[due], kind="stable")]
         chosen = due[unrivalled(a[due], b[due], len(names))] if linkage.in_rounds else due[:1]
         kept, absorbed = np.minimum(a, b)[chosen], np.maximum(a, b)[chosen]
-        merges += map(Merge, *(x.tolist() for x in (names[kept], names[absorbed], scores[chosen])))
+        columns = names[kept], names[absorbed], scores[chosen]
+        merges += map(Merge, *(column.tolist() for column in columns), strict=True)
         heights[kept] = np.minimum(scores[chosen], np.minimum(heights[kept], heights[absorbed]))
         merge_heights += heights[kept].tolist()
         target = np.arange(len(names))

@@ -13,15 +13,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.environment import Environment
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered, so that they vectorise; infinities and NaN keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
@@ -32,13 +30,13 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def subroutine(function: Function) -> Function:
+def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """A part of a kernel that allocates nothing. Python can't call it, so it compiles sooner."""
     options: Any = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False}
     return cast(Function, numba.njit(**options)(function))
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use and keep the machine code on disk."""
     compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     try:

@@ -11,10 +11,6 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 CGROUPS = Path("/sys/fs/cgroup")
 
@@ -29,9 +25,8 @@ def available_threads() -> int:
     """
     if getattr(_this_thread, "is_worker", False):
         return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    limits = [cores or 1, _limit, int(asked) if asked.isdecimal() else None]
+    limits = [os.process_cpu_count() or 1, _limit, int(asked) if asked.isdecimal() else None]
     threads = min(limit for limit in limits if limit)
     return min(threads, _cgroup_cores() or threads) if threads > 1 else 1
 
@@ -42,9 +37,9 @@ def limit_threads(threads: int | None) -> None:
     _limit = threads
 
 
-def map_threads(
+def map_threads[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """Like `map`, on up to `threads` of the available threads.
 
     The caller's thread draws the items, at most two a thread ahead of the results. Only work that

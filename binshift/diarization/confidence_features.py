@@ -48,7 +48,7 @@ class _Parts(NamedTuple):
     speaker: Ints  # of each turn, not of each row
 
     @staticmethod
-    def of(subsegments: Subsegments, spans: Spans, turns: Sequence[Turn]) -> "_Parts":
+    def of(subsegments: Subsegments, spans: Spans, turns: Sequence[Turn]) -> _Parts:
         frames = np.array([turn[:2] for turn in turns]) * FRAME_RATE
         turn, rows, share = _intersections(frames, spans)
         speaker = np.unique([turn.speaker for turn in turns], return_inverse=True)[1]

@@ -27,7 +27,7 @@ class Subsegments(NamedTuple):
     spectra: Floats  # its mean of the first cepstra, which the channel moves more than the voice
     covariances: Floats  # two: of those from c1, and of their deltas. The channel hardly moves them
 
-    def part(self, chosen: Ints | Mask) -> "Subsegments":
+    def part(self, chosen: Ints | Mask) -> Subsegments:
         return Subsegments._make(column[chosen] for column in self)
 
 

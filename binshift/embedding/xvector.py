@@ -6,7 +6,7 @@ mean and deviation over a subsegment, and maps them to a direction.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import batched
 
 import numpy as np
 
@@ -37,8 +37,7 @@ class SpeakerNetwork:
 
     def embed(self, subsegments: Iterable[Floats]) -> Floats:
         """A unit vector for each subsegment, from its log filterbank with a row every 20 ms."""
-        remaining = iter(subsegments)
-        batches = iter(lambda: list(islice(remaining, _BATCH)), [])
+        batches = batched(subsegments, _BATCH, strict=False)
         none = np.empty((0, self.dim), np.float32)
         return unit(np.concatenate([none, *map_threads(self._embed_batch, batches)]))
 

@@ -132,7 +132,9 @@ def _read_location(location: str) -> Array:
     ranges = match["ranges"].split(",")
     if len(ranges) > array.ndim:
         raise BinshiftError(f"too many ranges in [{match['ranges']}]")
-    return array[tuple(map(_parse_range, ranges, array.shape, (_ROW_TOLERANCE, 0)))].copy()
+    return array[
+        tuple(map(_parse_range, ranges, array.shape, (_ROW_TOLERANCE, 0), strict=False))
+    ].copy()
 
 
 def _parse_range(text: str, size: int, tolerance: int) -> slice:

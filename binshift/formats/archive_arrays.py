@@ -115,7 +115,7 @@ def read_text_array(file: IO[bytes], dtype: type[np.floating] = np.float32) -> A
     try:
         with np.errstate(over="raise"):
             matrix = np.array(rows, dtype, ndmin=2)
-    except (ValueError, FloatingPointError):
+    except ValueError, FloatingPointError:
         raise ArchiveError("expected rows of numbers, all of one length") from None
     return matrix[0] if len(lines) == 1 and len(matrix) == 1 else matrix
 

@@ -42,7 +42,7 @@ def read_blocks(
     rate: int | None = None,
     progress: Progress | None = None,
     track: int | None = None,
-) -> Generator[Samples, None, None]:
+) -> Generator[Samples]:
     """Yield the down-mix, or one channel (the first is 1), of any audio.
 
     `track` chooses one audio track (the first is 1) in place of all that aren't alternatives.
@@ -58,7 +58,7 @@ def read_channel_blocks(
     progress: Progress | None = None,
     by_track: bool = False,
     track: int | None = None,
-) -> Generator[Samples, None, None]:
+) -> Generator[Samples]:
     """Like `read_blocks`, but with a column for each channel, or for each track's down-mix."""
     with open_native(source, rate, progress, "each" if by_track else track) as audio:
         yield from convert_blocks(_mix_each_track(audio) if by_track else audio.blocks, audio.rate)

@@ -9,13 +9,11 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
 from binshift.errors import BinshiftError
 from binshift.formats.atomic import write_text
 from binshift.formats.text import read_lines
-
-Settings = TypeVar("Settings")
 
 _OPTION = re.compile(r"--([\w.-]+)\s*[=\s]\s*(.*)|--([\w.-]+)")
 _BOOLEANS = {"true": True, "false": False}
@@ -41,12 +39,14 @@ def read_options(paths: Iterable[str | Path]) -> dict[str, Option]:
     return options
 
 
-def read_config(kind: type[Settings], *paths: str | Path) -> Settings:
+def read_config[Settings](kind: type[Settings], *paths: str | Path) -> Settings:
     """Settings from the files, over the dataclass's defaults. An unknown name is an error."""
     return build_config(kind, read_options(paths), ", ".join(map(str, paths)))
 
 
-def build_config(kind: type[Settings], options: dict[str, Option], source: str) -> Settings:
+def build_config[Settings](
+    kind: type[Settings], options: dict[str, Option], source: str
+) -> Settings:
     """The same from options already read. `source` names them in messages."""
     options = dict(options)
     try:
@@ -96,7 +96,7 @@ def _parse(kind: Any, name: str, option: Option) -> Any:
         value = _BOOLEANS[text.lower()] if kind is bool else kind(text)
         if kind is float and math.isnan(value):
             raise ValueError
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         message = f"--{name} must be {_EXPECTED.get(kind, kind.__name__)}, not {text!r}"
         raise BinshiftError(f"{option.place}: {message}") from None
     return value

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from binshift.core.arrays import SAMPLE_RATE, Floats
 from binshift.errors import BinshiftError
@@ -18,8 +18,6 @@ from binshift.formats.datadir_files import COMPUTED_FILES
 from binshift.formats.table import read_table as read_table
 from binshift.formats.table import read_unique_rows
 from binshift.formats.table import write_table as write_table
-
-Value = TypeVar("Value")
 
 TO_THE_END = -1.0
 MAX_OVERSHOOT_SECONDS = 0.5  # as Kaldi's extract-segments allows
@@ -200,7 +198,7 @@ def utterance_seconds(datadir: DataDir, utterance: str) -> float:
     return len(read_utterance(datadir, utterance)) / SAMPLE_RATE  # or says what is wrong with it
 
 
-def _read_parsed(path: Path, parse: Callable[[str], Value]) -> dict[str, Value]:
+def _read_parsed[Value](path: Path, parse: Callable[[str], Value]) -> dict[str, Value]:
     table = {}
     for line, key, text in read_unique_rows(path) if path.exists() else ():
         try:

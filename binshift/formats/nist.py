@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TypeVar
 
 from binshift.errors import BinshiftError
 from binshift.formats.text import read_lines
-
-Record = TypeVar("Record")
 
 MAX_SECONDS = 4e9  # room for Unix times, while sums of microseconds stay exact
 _COMMENT_MARKS = ";#"
 _QUOTED_CHARACTERS = 200
 
 
-def read_records(path: str | Path, parse: Callable[[list[str]], Record | None]) -> Iterator[Record]:
+def read_records[Record](
+    path: str | Path, parse: Callable[[list[str]], Record | None]
+) -> Iterator[Record]:
     """`parse(fields)` of each line. A ValueError from it is reported with the line."""
     for number, line in read_lines(path):
         line = line.lstrip("\ufeff \t")  # files joined with cat keep their byte order marks
@@ -42,7 +41,7 @@ def parse_seconds(text: str, what: str) -> float:
     return seconds
 
 
-def read_collection(
+def read_collection[Record](
     path: Path, kind: str, read: Callable[[Path], Mapping[str, Record]]
 ) -> dict[str, Record]:
     """The recordings of one file, of a folder, or of a list of files; `kind` is rttm or uem."""

@@ -129,7 +129,7 @@ def _label_copies(copies: Sequence[Item], words: Sequence[Item], turns: Sequence
 def _joined(words: Sequence[str]) -> str:
     if any(word[:1].isspace() for word in words):
         return "".join(words)
-    return "".join(map(spaced, words, ["", *words]))
+    return "".join(map(spaced, words, ["", *words], strict=False))
 
 
 def _is_list(holder: Any, key: str) -> bool:

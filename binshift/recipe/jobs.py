@@ -135,7 +135,7 @@ class Progress:
         else:
             print(line, file=sys.stderr)
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> Progress:
         return self
 
     def __exit__(self, *_: object) -> None:

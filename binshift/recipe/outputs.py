@@ -85,10 +85,10 @@ class _Ledger:
     claimed: dict[str, int] = field(default_factory=dict)  # path -> since when, in nanoseconds
 
     @classmethod
-    def read(cls, root: Path) -> "_Ledger":
+    def read(cls, root: Path) -> _Ledger:
         try:
             return cls(root, **json.loads((root / STAMPS / "written.json").read_bytes()))
-        except (FileNotFoundError, ValueError, TypeError):
+        except FileNotFoundError, ValueError, TypeError:
             return cls(root)
 
     def key(self, path: Path) -> str:

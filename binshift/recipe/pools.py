@@ -62,10 +62,10 @@ class Segments:
     speakers: NDArray[np.str_]
     seconds: Floats
 
-    def __getitem__(self, rows: Ints | Mask) -> "Segments":
+    def __getitem__(self, rows: Ints | Mask) -> Segments:
         return Segments(self.raw[rows], self.speakers[rows], self.seconds[rows])
 
-    def __add__(self, other: "Segments") -> "Segments":
+    def __add__(self, other: Segments) -> Segments:
         return Segments(
             *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
         )

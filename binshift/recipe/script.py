@@ -5,13 +5,10 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from binshift.errors import BinshiftError, describe
 from binshift.formats.config import Settings, build_config
 from binshift.recipe.settings import conf_files, conf_options
-
-Item = TypeVar("Item")
 
 _PROGRESS_SECONDS = 5
 
@@ -27,7 +24,7 @@ def parser(description: str | None, *paths: str, jobs: bool = False) -> argparse
     return result
 
 
-def share(items: Sequence[Item], args: argparse.Namespace) -> Sequence[Item]:
+def share[Item](items: Sequence[Item], args: argparse.Namespace) -> Sequence[Item]:
     """This job's items. It may get none."""
     return items[args.job - 1 :: args.nj]
 
@@ -37,7 +34,7 @@ def settings(name: str, kind: type[Settings]) -> Settings:
     return build_config(kind, conf_options(name), ", ".join(map(str, conf_files(name))))
 
 
-def progress(items: Sequence[Item], what: str) -> Iterator[Item]:
+def progress[Item](items: Sequence[Item], what: str) -> Iterator[Item]:
     """The items, with a line such as `progress: 12/80 records` in the log now and then."""
     last = time.monotonic()
     for done, item in enumerate(items):

@@ -56,7 +56,7 @@ def _scaled(earlier: Option | None, factor: Option) -> Option:
     try:
         by, values = float(factor.text[1:]), (earlier.text if earlier else "").split(",")
         scaled = [max(1, round(int(v) * by)) if v.isdecimal() else float(v) * by for v in values]
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise BinshiftError(
             f"{factor.place}: {factor.text} must be a factor, for numbers set in an earlier file"
         ) from None

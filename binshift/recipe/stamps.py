@@ -139,7 +139,7 @@ class Stages:
     def _read(self, stage: int, state: str = "done") -> Stamp | None:
         try:
             return Stamp(**json.loads(self._path(stage, state).read_bytes()))
-        except (FileNotFoundError, ValueError, TypeError):
+        except FileNotFoundError, ValueError, TypeError:
             return None
 
     def _write(self, stage: int, state: str, stamp: Stamp) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,7 +25,6 @@ _BATCH_FRAMES = 150_000
 _GRID = 2.0**16
 
 Sums = dict[str, Floats]
-Trained = TypeVar("Trained")
 
 
 @dataclass(frozen=True)
@@ -158,7 +157,7 @@ def _add(total: Sums, entries: Iterable[tuple[str, Floats]]) -> None:
         total[name] = total.get(name, 0) + value
 
 
-def last_model(updates: Iterable[tuple[float, Trained]], count: int) -> Trained:
+def last_model[Trained](updates: Iterable[tuple[float, Trained]], count: int) -> Trained:
     """Run a network's training to its end, and log the loss on the way."""
     losses = []
     for loss, model in updates:

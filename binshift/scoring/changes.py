@@ -1,7 +1,5 @@
 """Change-point measures, from Zdansky (2006), Section 4.2. Times are in seconds."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import attrgetter

@@ -1,7 +1,5 @@
 """The diarization error rate, as NIST's md-eval computes it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

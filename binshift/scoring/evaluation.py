@@ -1,7 +1,5 @@
 """Every measure of a diarization, for one recording or pooled over many."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 

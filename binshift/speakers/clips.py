@@ -30,7 +30,7 @@ class Clips:
     weights: Floats
     psi: Floats
 
-    def __getitem__(self, rows: Ints) -> "Clips":
+    def __getitem__(self, rows: Ints) -> Clips:
         return Clips(self.vectors[rows], self.weights[rows], self.psi)
 
     def means(self, labels: Ints) -> Floats:

@@ -1,7 +1,5 @@
 """Speaker embeddings in both bands, so that any two can be compared in the band that both have."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

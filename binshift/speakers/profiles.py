@@ -1,7 +1,5 @@
 """What is kept of each speaker of a recording: an embedding, and the place of a clean sample."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -37,7 +35,7 @@ class SpeakerEmbeddings:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> SpeakerEmbeddings:
         types = np.float32, np.float32, bool, float
-        columns = BandEmbeddings._make(map(np.array, stored["embeddings"], types))
+        columns = BandEmbeddings._make(map(np.array, stored["embeddings"], types, strict=True))
         return cls(stored["speakers"], columns, [np.array(spans) for spans in stored["samples"]])
 
 

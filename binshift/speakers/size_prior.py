@@ -28,7 +28,7 @@ class SizePrior:
     shape: float = 0.0  # 0 says nothing
 
     @staticmethod
-    def fit(labels: Ints) -> "SizePrior":
+    def fit(labels: Ints) -> SizePrior:
         """By moments over the clips, not the clusters, so that strays count for little."""
         sizes = np.bincount(labels)[labels]
         mean = sizes.mean()

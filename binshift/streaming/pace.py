@@ -21,7 +21,7 @@ class Pace:
     hold: int  # from its end until its label is final, unless a change or silence comes first
 
     @staticmethod
-    def of(latency: float) -> "Pace":
+    def of(latency: float) -> Pace:
         if not (isinstance(latency, Real) and LEAST_LATENCY <= latency <= MOST_LATENCY):
             limits = f"{LEAST_LATENCY:g} and {MOST_LATENCY:g} seconds"
             raise BinshiftError(f"the latency must lie between {limits}, not {latency!r}")

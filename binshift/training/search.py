@@ -5,16 +5,14 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice, product
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from binshift.errors import BinshiftError
-
-Settings = TypeVar("Settings")
 
 MOST_STEPS = 7  # in one direction of one move
 
 
-def coordinate_search(
+def coordinate_search[Settings](
     start: Settings,
     moves: Sequence[str],
     cost: Callable[[Settings], Any],
@@ -45,18 +43,18 @@ def coordinate_search(
     return best
 
 
-def with_value(settings: Settings, name: str, value: object) -> Settings:
+def with_value[Settings](settings: Settings, name: str, value: object) -> Settings:
     """A copy with one setting changed; the name may be dotted."""
     first, _, rest = name.replace("-", "_").partition(".")
     inner: Any = with_value(getattr(settings, first), rest, value) if rest else value
     return replace(settings, **{first: inner})  # type: ignore[type-var]
 
 
-def _walk(start: Settings, move: str, stride: float) -> Iterator[Settings]:
+def _walk[Settings](start: Settings, move: str, stride: float) -> Iterator[Settings]:
     name, adds, step = move.partition("+") if "+" in move else move.partition("*")
     try:
         value, size = attrgetter(name.replace("-", "_"))(start), float(step)
-    except (AttributeError, ValueError):
+    except AttributeError, ValueError:
         raise BinshiftError(f"the move {move} is not SETTING+STEP or SETTING*FACTOR") from None
     for count in range(1, MOST_STEPS + 1):
         moved = value + size * stride * count if adds == "+" else value * size ** (stride * count)

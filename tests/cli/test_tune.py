@@ -97,7 +97,14 @@ def test_an_older_model_is_written_whole(tmp_path):
     save(tmp_path / "own", before := load_model(old))
     after = load_model(tmp_path / "own")
     assert after.settings.format_version == FORMAT_VERSION
-    assert all(map(np.array_equal, before.overlap_detector.layers, after.overlap_detector.layers))
+    assert all(
+        map(
+            np.array_equal,
+            before.overlap_detector.layers,
+            after.overlap_detector.layers,
+            strict=True,
+        )
+    )
     assert all((after.folder / path.relative_to(BUNDLED)).exists() for path in BUNDLED.rglob("*"))
 
 

@@ -20,7 +20,7 @@ def talk(shared):
 
 
 def test_any_number_of_threads_gives_the_same_bits(talk, monkeypatch, tmp_path):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 8)
     monkeypatch.setattr(threads, "CGROUPS", tmp_path)
     monkeypatch.setattr("binshift.activity.detectors._BLOCK_FRAMES", 1000)
     monkeypatch.setattr("binshift.diarization.segmentation._BATCH", 2)

@@ -33,7 +33,9 @@ def named_files(tmp_path_factory):
     def conversation():
         parts = [speak(voice, 4, rng) for voice in (low, high) * 2]
         edges = np.cumsum([0, *map(len, parts)]) / SAMPLE_RATE
-        return np.concatenate(parts), list(map(Turn, edges, edges[1:], ["ann", "bo"] * 2))
+        return np.concatenate(parts), list(
+            map(Turn, edges, edges[1:], ["ann", "bo"] * 2, strict=False)
+        )
 
     samples, turns = conversation()
     audio("call.wav", samples)

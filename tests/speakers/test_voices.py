@@ -112,7 +112,7 @@ def test_a_linked_collection_gives_one_sample_of_each_new_person(voices, said, m
         ["speaker8", "Zoé M. Ray"],
         ["speaker9", "speaker8"],
     ]
-    tracks = map(speakers.Track, [samples for samples, _ in talks], found, labels)
+    tracks = map(speakers.Track, [samples for samples, _ in talks], found, labels, strict=True)
     written = speakers.save_samples(voices, tracks, known, model)
     assert [path.name for path in written] == ["speaker8.flac", "speaker9.flac"]
     assert all(4 < soundfile.info(path).duration <= 8 for path in written)

@@ -35,7 +35,7 @@ def decode(
             name, size = struct.unpack_from("<4sI", head, start - 8)
         form = soundfile.info(io.BytesIO(head[:start]))
         frame_bytes = WIDTHS[form.subtype] * form.channels
-    except (struct.error, soundfile.LibsndfileError, KeyError):
+    except struct.error, soundfile.LibsndfileError, KeyError:
         return None
     riff_size = int.from_bytes(head[4:8], "little")
     if head[12:16] == b"ds64":  # RF64 keeps both lengths there, in 64 bits

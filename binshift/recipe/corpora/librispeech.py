@@ -7,7 +7,7 @@ import tarfile
 import urllib.error
 import urllib.request
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from tqdm import tqdm
 
@@ -101,14 +101,7 @@ def _unpack(archive: Path, subset: Path) -> None:
     shutil.rmtree(staging, ignore_errors=True)
     try:
         with tarfile.open(archive) as tar:
-            for member in tar:  # plain files only; extractall has no filter before Python 3.11.4
-                name = PurePosixPath(member.name)
-                if name.is_absolute() or ".." in name.parts:
-                    raise tarfile.TarError(f"{name} lies outside the archive's folder")
-                if member.isfile() and (source := tar.extractfile(member)):
-                    (staging / name).parent.mkdir(parents=True, exist_ok=True)
-                    with (staging / name).open("wb") as file:
-                        shutil.copyfileobj(source, file)
+            tar.extractall(staging, filter="data")
     except (tarfile.TarError, EOFError) as error:
         raise BinshiftError(f"{archive}: {error}") from None
     subset.parent.mkdir(exist_ok=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from binshift.errors import BinshiftError
 from binshift.formats.atomic import write_text
@@ -14,7 +14,6 @@ from binshift.formats.rttm import write_rttm
 from binshift.turns import Turns
 
 Speakers = dict[str, list[Path]]
-Value = TypeVar("Value")
 
 
 class Lists(NamedTuple):
@@ -24,11 +23,11 @@ class Lists(NamedTuple):
     turns: dict[str, Turns] | None = None
     uem: dict[str, list[tuple[float, float]]] | None = None
 
-    def subset(self, names: Iterable[str]) -> "Lists":
+    def subset(self, names: Iterable[str]) -> Lists:
         """Of a set of conversations."""
         chosen = set(names)
 
-        def only(table: Mapping[str, Value] | None) -> dict[str, Value]:
+        def only[Value](table: Mapping[str, Value] | None) -> dict[str, Value]:
             return {name: value for name, value in (table or {}).items() if name in chosen}
 
         old = self.datadir

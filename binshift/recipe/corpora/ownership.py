@@ -125,7 +125,7 @@ def _write_note(folder: Path, source: str, sums: dict[str, str] | None) -> None:
 def _read_note(folder: Path) -> dict[str, Any]:
     try:
         note = json.loads((folder / NOTE).read_bytes())
-    except (FileNotFoundError, NotADirectoryError, ValueError):
+    except FileNotFoundError, NotADirectoryError, ValueError:
         return {}
     # A directory copied under another name, or linked from elsewhere, is the user's doing.
     is_ours = isinstance(note, dict) and note.get("set") == folder.name and not folder.is_symlink()

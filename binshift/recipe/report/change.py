@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -16,8 +16,6 @@ from binshift.recipe.report.change_figures import draw_blocks, draw_curves, draw
 from binshift.recipe.report.section import Block, Figure, Heading, Headline, Section, Table
 from binshift.scoring.changes import ChangeScore
 from binshift.scoring.der import Errors
-
-Sums = TypeVar("Sums", ChangeScore, Errors)
 
 _MEASURES = {
     "F": "F",
@@ -204,7 +202,7 @@ def _grouped(exp: Path, stem: str, by: list[str]) -> list[tuple[Any, pd.DataFram
     return list(pd.concat(parts).groupby(by)) if parts else []
 
 
-def _total(kind: type[Sums], rows: pd.DataFrame) -> Sums:
+def _total[Sums: (ChangeScore, Errors)](kind: type[Sums], rows: pd.DataFrame) -> Sums:
     return kind(*(rows[field.name].sum() for field in fields(kind)))
 
 

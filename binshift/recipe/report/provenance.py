@@ -50,5 +50,5 @@ def _size(folder: Path) -> dict[str, object]:
         row |= {"use": sets.role(folder) if is_talk else None, "files": len(lists.wav)}
         row |= {"speakers": len(lists.spk2utt) if has_speakers else None}
         return row | {"hours": hours(lists)}
-    except (BinshiftError, OSError):  # scoring needs no audio, so it may be elsewhere
+    except BinshiftError, OSError:  # scoring needs no audio, so it may be elsewhere
         return row

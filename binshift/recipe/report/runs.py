@@ -51,7 +51,7 @@ class Run:
     def total(self, names: list[str] | None = None) -> Score:
         return pool(self.scores[name] for name in names or self.scores)
 
-    def variants(self, prefix: str) -> dict[str, "Run"]:
+    def variants(self, prefix: str) -> dict[str, Run]:
         """By the rest of their names."""
         return {
             path.name.removeprefix(prefix): replace(self, outputs=read_rttm(path))

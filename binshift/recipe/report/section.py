@@ -30,7 +30,7 @@ class Table:
         """The header and the rows, as text."""
         header = [str(name) for name in self.rows.columns]
         rows = self.rows.itertuples(index=False)
-        return [header, *(list(map(self._cell, header, row)) for row in rows)]
+        return [header, *(list(map(self._cell, header, row, strict=True)) for row in rows)]
 
     def numeric(self) -> list[bool]:
         """Which columns align to the right: those of figures, after the first."""

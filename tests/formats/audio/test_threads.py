@@ -10,7 +10,7 @@ from binshift.core.threads import available_threads, map_threads
 
 @pytest.fixture(autouse=True)
 def eight_cores(monkeypatch, tmp_path):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 8)
     monkeypatch.setattr(threads, "CGROUPS", tmp_path)
     monkeypatch.setattr(threads, "_limit", None)
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)

@@ -57,11 +57,6 @@ def prepare(server, data):
     assert read_datadir(data / "dev").spk2utt == {"4": ["4-9-0000"], "5": ["5-9-0000"]}
 
 
-def test_it_unpacks_where_extractall_has_no_filter(server, tmp_path, monkeypatch):
-    monkeypatch.setattr(tarfile.TarFile, "extractall", lambda self, path: None)
-    prepare(server, tmp_path)
-
-
 def test_it_is_fetched_once_even_over_a_line_that_keeps_dropping(server, tmp_path):
     server.cut = lambda start, body: body[:30]
     prepare(server, tmp_path)

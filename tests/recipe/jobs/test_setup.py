@@ -7,6 +7,10 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+PYTHON = """#!/bin/bash
+if [[ $1 == -c ]]; then [[ ! -e old ]]; else echo "${@: -1}" && [[ ! -e offline ]]; fi
+"""
+
 
 def pinned(path):
     return dict(re.findall(r"^([a-z0-9-]+)==(\S+)$", path.read_text(), re.MULTILINE))
@@ -16,12 +20,13 @@ def pinned(path):
 def checkout(root, tmp_path):
     """A checkout whose .venv has a Python that notes what it is asked to install."""
     folder = tmp_path / "a checkout"
-    for name in ("utils/setup.sh", "requirements.lock", "requirements-dev.lock", "pyproject.toml"):
+    locks = "requirements.lock", "requirements-dev.lock"
+    for name in ("utils/setup.sh", ".python-version", "pyproject.toml", *locks):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(root / name, folder / name)
     (folder / ".venv/bin").mkdir(parents=True)
     (folder / ".venv/bin/pip3").touch()
-    (folder / ".venv/bin/python").write_text('#!/bin/bash\necho "${@: -1}"; [[ ! -e offline ]]\n')
+    (folder / ".venv/bin/python").write_text(PYTHON)
     (folder / ".venv/bin/python").chmod(0o755)
     return folder
 
@@ -55,3 +60,10 @@ def test_a_failed_install_is_tried_again(checkout):
     assert installs(checkout) == (["requirements.lock"], 1)
     (checkout / "offline").unlink()
     assert installs(checkout) == (["requirements.lock", "."], 0)
+
+
+def test_an_environment_of_an_earlier_python_is_refused_and_kept(checkout):
+    (checkout / "old").touch()
+    result = subprocess.run([checkout / "utils/setup.sh"], capture_output=True, text=True)
+    assert result.returncode == 1 and "remove it" in result.stderr
+    assert (checkout / ".venv/bin/python").read_text() == PYTHON
