@@ -39,7 +39,7 @@ def write_sample(
     speakers.sort(key=lambda speaker: max(map(len, channels[speaker].values())) < 2)
     for speaker in speakers[: settings.speakers]:
         rng = generator("network", folder.name, speaker)
-        utterances = channels[speaker][rng.choice(sorted(channels[speaker]))]
+        utterances = channels[speaker][int(rng.choice(sorted(channels[speaker])))]
         some = rng.permutation(utterances)[: 2 * settings.segments.per_speaker].tolist()
         seconds = {utterance: utterance_seconds(copies, utterance) for utterance in some}
         for utterance, start, end in cut_segments(seconds, settings.segments, rng):

@@ -50,12 +50,8 @@ class Job:
         return status
 
 
-def usable_cores() -> int:
-    return os.process_cpu_count() or 1
-
-
 def run(array: JobArray) -> None:
-    fitting = max(1, usable_cores() // array.number_option("num-threads", 1))
+    fitting = max(1, (os.process_cpu_count() or 1) // array.number_option("num-threads", 1))
     at_once = array.number_option("max-jobs-run", fitting)
     array.clear_logs()
     waiting = list(array.jobs)

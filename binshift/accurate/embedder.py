@@ -51,7 +51,7 @@ class NetworkEmbedder:
         def embed_batch(batch: Ints) -> Floats:
             return self._run(np.stack([self._features(samples, chosen[i]) for i in batch]))
 
-        order = chain.from_iterable(batches)
+        order = map(int, chain.from_iterable(batches))
         vectors = dict(zip(order, chain(*map_threads(embed_batch, batches)), strict=True))
         return np.array([vectors[i] for i in range(len(spans))], np.float32)
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 
-from binshift.batch import Input, Result, map_inputs
+from binshift.batch import map_inputs
 from binshift.cli.main import report_error
 from binshift.cli.progress import clear_bar, progress_bar
 from binshift.core.threads import available_threads
 from binshift.errors import BinshiftError
 
 
-def run_batch(
+def run_batch[Input, Result](
     work: Callable[[Input], Result], inputs: Sequence[Input], jobs: int | None = None
 ) -> Iterator[tuple[Input, Result]]:
     """The inputs that succeed, with their results. With fewer than were given, exit with 1.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from binshift.errors import BinshiftError, describe
-from binshift.formats.config import Settings, build_config
+from binshift.formats.config import build_config
 from binshift.recipe.settings import conf_files, conf_options
 
 _PROGRESS_SECONDS = 5
@@ -29,7 +29,7 @@ def share[Item](items: Sequence[Item], args: argparse.Namespace) -> Sequence[Ite
     return items[args.job - 1 :: args.nj]
 
 
-def settings(name: str, kind: type[Settings]) -> Settings:
+def settings[Settings](name: str, kind: type[Settings]) -> Settings:
     """From conf/NAME.conf, and the files of that name along BINSHIFT_CONF."""
     return build_config(kind, conf_options(name), ", ".join(map(str, conf_files(name))))
 

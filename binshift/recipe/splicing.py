@@ -73,7 +73,7 @@ class Splicer:
 
     def draw(self, name: str, recording: str) -> Draw:
         settings, rng = _settings(name), generator("conversation", recording)
-        count = min(rng.choice(settings.speakers), len(self._speakers))
+        count = min(int(rng.choice(settings.speakers)), len(self._speakers))
         seconds = np.exp(rng.uniform(*np.log(settings.seconds))) * max(1, count / 3) ** 0.7
         return Draw(count, seconds, int(rng.integers(len(self._speakers))), rng)
 

@@ -77,7 +77,7 @@ def _find_sessions(
 
 def _find_speakers(clips: Clips, labels: Ints, settings: PoolBandSettings) -> Ints:
     # The more other speakers there are, the closer the nearest of them comes by chance.
-    threshold = settings.speaker_threshold + settings.crowding * np.log(max(labels.max(), 1))
+    threshold = settings.speaker_threshold + settings.crowding * np.log(labels.max(initial=1))
     prior, sizes, most = SizePrior.fit(labels), np.bincount(labels), threshold - LEAST_CORRELATION
     linkage = WithSizePrior(same_speaker(clips, labels), prior, settings.speaker_prior, sizes, most)
     return ahc(linkage, np.arange(len(sizes)), threshold).cut()[labels]

@@ -38,7 +38,7 @@ class SizePrior:
         )
         return SizePrior(mean, 1 / variation)
 
-    def log_odds(self, n: Ints | float, m: Ints | float) -> Floats:
+    def log_odds(self, n: Floats | float, m: Floats | float) -> Floats:
         ratio = self.shape * (np.log(self.mean / n + self.mean / m) - 1)
         return np.asarray(np.clip(ratio, *LOG_ODDS_RANGE))
 

@@ -14,7 +14,7 @@ def initial_matrix(statistics: Statistics, rank: int, rng: np.random.Generator) 
     offsets = (statistics.first.reshape(subsegments, components, -1) * scale[..., None]).reshape(
         subsegments, -1
     )
-    basis = rng.standard_normal((offsets.shape[1], rank), np.float32)
+    basis: Floats = rng.standard_normal((offsets.shape[1], rank), np.float32)
     for _ in range(3):
         basis = np.linalg.qr(offsets.T @ (offsets @ basis))[0]
     matrix = (basis * (offsets @ basis).std(axis=0)).reshape(components, -1, rank)

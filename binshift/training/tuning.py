@@ -12,7 +12,7 @@ from binshift.diarization.settings import DiarizationSettings
 from binshift.model import Model
 from binshift.pipeline import Analysis, find_turns, label_subsegments
 from binshift.scoring.der import Errors, score_recording
-from binshift.training.search import Settings, coordinate_search
+from binshift.training.search import coordinate_search
 from binshift.turns import Turns
 
 COLLAR = 0.25
@@ -95,7 +95,7 @@ def cost_shares(outcomes: Sequence[Outcome], tuning: TuningSettings) -> Floats:
     return 100 * seconds / scored + tuning.count_penalty * wrong / len(outcomes)
 
 
-def cautious_search(
+def cautious_search[Settings](
     start: Settings,
     costs: Callable[[Settings], list[Floats]],
     tuning: TuningSettings,

@@ -69,7 +69,7 @@ def train_network(
     spectra, starts = np.concatenate(voices), np.cumsum(sizes) - sizes
     chances = np.cumsum(sizes**0.8)  # more speech is drawn more often, but not in proportion
     channels = _channels(voices)
-    running_mean = running_spread = np.float32(0)
+    running_mean, running_spread = np.zeros((2, len(head) - 1), np.float32)
     for update in range(settings.updates):
         speakers = np.searchsorted(chances, rng.random(_BATCH) * chances[-1])
         crops = _crops(spectra, starts[speakers], sizes[speakers], int(rng.integers(*_CROP)), rng)

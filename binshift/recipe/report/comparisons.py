@@ -64,9 +64,9 @@ def paired_test(differences: Floats, scored: Floats) -> tuple[float, float, floa
     resampled, as_extreme = [], 0
     for _ in range(_RESAMPLES):
         drawn = rng.integers(count, size=count)
-        resampled.append(100 * differences[drawn].sum() / max(scored[drawn].sum(), 1e-9))
+        resampled.append(100 * differences[drawn].sum() / max(float(scored[drawn].sum()), 1e-9))
         flipped = differences @ (2 * rng.integers(2, size=count) - 1)
-        as_extreme += abs(flipped) >= abs(differences.sum()) - 1e-9
+        as_extreme += bool(abs(flipped) >= abs(differences.sum()) - 1e-9)
     low, high = np.quantile(resampled, [LEVEL / 2, 1 - LEVEL / 2])
     return float(low), float(high), (as_extreme + 1) / (_RESAMPLES + 1)
 

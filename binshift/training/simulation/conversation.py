@@ -153,7 +153,7 @@ def random_event(size: int, sounds: Sounds, rng: np.random.Generator) -> Floats:
     if kind < 3:
         event = (notes, bursts, chirps)[kind](size, rng)
     else:
-        key = (
+        key = str(
             rng.choice(list(sounds.music)) if kind == 3 and sounds.music else sounds.pick_noise(rng)
         )
         speed = round(2 ** rng.uniform(-0.7, 0.9), 1)
