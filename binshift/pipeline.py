@@ -33,6 +33,7 @@ from binshift.turns import Turns
 __all__ = ["SpeakerCount", "diarize_recording"]
 
 _SHORTEST_SPEAKER = 20  # frames
+_FEW_CALLERS = 0.2  # a smaller share of the subsegments has hardly moved the channel's estimate
 
 
 @dataclass(frozen=True)
@@ -89,20 +90,31 @@ def analyse(recording: Recording, model: Model, count: SpeakerCount = SpeakerCou
     labels = model.with_clustering("default").clusterer(subsegments, SpeakerCount())
     clustered = _Clustered(model, subsegments, labels)
     if (bands := narrow_speakers(recording, segmentation, labels, model)).any():
-        vectors = embed_by_band(recording, segmentation, bands, model)
+        kept = vectors if bands.mean() < _FEW_CALLERS else None
+        vectors = embed_by_band(recording, segmentation, bands, model, kept)
         subsegments = subsegments._replace(vectors=vectors)
     return Analysis(recording, segmentation, narrow, bands, subsegments, clustered)
 
 
 def embed_by_band(
-    recording: Recording, segmentation: Segmentation, narrow: Mask, model: Model
+    recording: Recording,
+    segmentation: Segmentation,
+    narrow: Mask,
+    model: Model,
+    wide: Floats | None = None,
 ) -> Floats:
-    """A vector for each subsegment. Each band that is in use has dimensions of its own."""
+    """A vector for each subsegment. Each band that is in use has dimensions of its own.
+
+    `wide` holds every subsegment's vector in that band, if those are at hand.
+    """
     spans, speech = segmentation.subsegments, segmentation.speech & ~segmentation.overlap
     blocks = [np.zeros((len(spans), 0), np.float32)]
     for band in np.unique(narrow).tolist():
-        embedder = model.speaker_model(band).subsegment_embedder
-        found = embedder.embed(recording, spans[narrow == band], speech)
+        if band or wide is None:
+            embedder = model.speaker_model(band).subsegment_embedder
+            found = embedder.embed(recording, spans[narrow == band], speech)
+        else:
+            found = wide[~narrow]
         blocks.append(np.zeros((len(spans), found.shape[1]), np.float32))
         blocks[-1][narrow == band] = found
     return np.hstack(blocks)

@@ -62,8 +62,8 @@ class FusedEmbedder:
 
 def spoken_frames(start: int, end: int, speech: Mask | None) -> Ints:
     """A span's speech, or all of it if none is marked."""
-    if speech is not None and speech[start:end].any():
-        return start + np.flatnonzero(speech[start:end])
+    if speech is not None and len(spoken := speech[start:end].nonzero()[0]):
+        return start + spoken
     return np.arange(start, end)
 
 

@@ -43,7 +43,7 @@ class EqualisedEmbedder:
     ) -> Floats:
         """Unit vectors. `mean` is the channel's mean MFCC; by default, that of these spans."""
         mfcc, front, network = recording.mfcc, self.extractors.front, self.extractors.network
-        frames = [spoken_frames(a, b, speech) for a, b in spans.clip(0, len(mfcc))]
+        frames = [spoken_frames(a, b, speech) for a, b in spans.clip(0, len(mfcc)).tolist()]
         if mean is None:
             step = 1 + sum(map(len, frames)) // _SAMPLED_FRAMES
             mean = mfcc[np.concatenate([own[::step] for own in frames])].mean(axis=0, dtype=float)

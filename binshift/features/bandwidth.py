@@ -11,6 +11,7 @@ from binshift.features.spectrum import FFT_SIZE
 DECIBEL = float(np.log(10) / 10)  # in the natural logarithm of energy
 
 _SAMPLED_FRAMES = 20_000
+_BANDS = (2000, 3400), (4400, 5600), (6500, 7000)  # Hz: the top of a telephone's, and two above it
 # Above its cut-off, audio holds only the window's leakage, some 40 dB under the band below. To the
 # wide model, an empty band makes all voices alike, so a thin MP3 counts as narrow, as a call does.
 _NARROW_DROP = 24 * DECIBEL
@@ -29,15 +30,21 @@ def filters_within(low: float, high: float, settings: MfccSettings) -> Mask:
     return (low <= centres) & (centres <= high)
 
 
+@cache
+def _to_band_levels(settings: MfccSettings) -> Floats:
+    """cepstra @ matrix = the mean log energy in each of `_BANDS`."""
+    energies = to_log_energies(settings.num_ceps)
+    return np.column_stack(
+        [energies[:, filters_within(*band, settings)].mean(axis=1) for band in _BANDS]
+    )
+
+
 def is_narrow(mfcc: Floats, settings: MfccSettings = MfccSettings()) -> bool:
     """Measured on the sound itself, since calls often come upsampled. Give it speech frames."""
     if not len(mfcc):
         return False
-    energies = mfcc[:: 1 + len(mfcc) // _SAMPLED_FRAMES] @ to_log_energies(mfcc.shape[1])
-    below, next_above, top = (
-        energies[:, filters_within(*band, settings)].mean(axis=1)
-        for band in ((2000, 3400), (4400, 5600), (6500, 7000))
-    )
+    levels = mfcc[:: 1 + len(mfcc) // _SAMPLED_FRAMES] @ _to_band_levels(settings)
+    below, next_above, top = levels.T
     if np.percentile(below, 90) - np.percentile(top, 90) > _NARROW_DROP:
         return True
     by_level, fifth = np.column_stack([below, next_above])[np.argsort(below)], 1 + len(below) // 5
