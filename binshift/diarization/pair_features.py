@@ -16,6 +16,7 @@ TRAINED_SECONDS = 60  # about the most that a speaker says in training
 TRAINED_CLUSTERS = 12  # more count as so many
 NUM_FEATURES = 40
 LOG_SECONDS = 0  # the feature that is the smaller cluster's size
+_AMPLE_SECONDS = 15  # in training, two clusters that both have more are seldom one person
 _PARTNERS = 5  # each cluster is paired with this many, its nearest
 _PRIOR_SECONDS = 2  # of the recording's covariance, in each cluster's
 
@@ -41,7 +42,7 @@ def describe_pairs(subsegments: Subsegments, labels: Ints) -> Pairs:
     between = (own[a] + own[b] - 2 * products[a, b]).clip(0.01) / (1 - pooled)
     heard = seconds.clip(0.3, TRAINED_SECONDS)  # or a lecturer would make all others fragments
     columns = [
-        *np.log([seconds[a].clip(0.3, 15), heard[b], between]),
+        *np.log([seconds[a].clip(0.3, _AMPLE_SECONDS), heard[b], between]),
         *(x[n] for x in (1 / sizes, seconds / sizes, own, np.log(within), clarity) for n in (a, b)),
         np.log((heard[a] + heard[b]) / heard.max()).clip(-2),
         *(
@@ -129,7 +130,7 @@ def _covariance_distances(subsegments: Subsegments, labels: Ints, a: Ints, b: In
         for one, other in ((a, b), (b, a))
     )
     chance = seconds / (seconds + _PRIOR_SECONDS) ** 2
-    chance = (chance[a] + chance[b]).clip(2 / TRAINED_SECONDS)
+    chance = (chance[a] + chance[b]).clip(2 / _AMPLE_SECONDS)
     return [*np.log((there + back).clip(1e-3)), *abs(there - back), np.log(chance)]
 
 

@@ -22,6 +22,7 @@ _STEPS = 3  # of each example's AHC that are learnt from, beside the last
 _CROWDING = 0.35  # a pair weighs as the number of pairs to minus this power
 _SPOKEN = 0.4  # a cluster of which less is one person's speech is noise, and belongs anywhere
 _SMALL = 3.3  # seconds
+_DOUBLE = 0.7  # the cosine from which two people's clusters aren't learnt from
 
 
 @dataclass(frozen=True)
@@ -104,4 +105,5 @@ def _answers(
     np.maximum.at(closest, np.append(a, b), np.tile(cosines, 2))
     same = (who[a] == who[b]) | ((mixtures[a] * mixtures[b]).sum(axis=1) > 0.5)
     same |= noise[a] & (cosines == closest[a])
-    return same, same | ~(noise[a] | noise[b])
+    # Two readers at one microphone may embed alike, and would teach that nothing is near enough.
+    return same, same | (~(noise[a] | noise[b]) & (cosines < _DOUBLE))
