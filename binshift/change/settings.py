@@ -46,3 +46,4 @@ class RefineSettings:
 class StreamSettings:
     change_threshold: float  # the classifier's log-odds at which it alone announces a change
     switch_cost: float  # seconds of another label that make up for each unit less
+    eagerness: float  # log-odds for a new speaker, whose first words are all there is to go by

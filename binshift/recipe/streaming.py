@@ -25,7 +25,7 @@ PACE = Pace.of(LATENCY)
 
 
 def track(mfcc: Floats, model: Model, classifier: Classifier) -> list[Tick]:
-    """The slow part of the stream, on which its settings have no bearing."""
+    """The slow part of the stream, on which the settings that are tuned have no bearing."""
     clusterer = OnlineClusterer(model, SpeakerCount())
     return list(Tracker(model, PACE, LiveChanges(classifier), clusterer).push(mfcc, last=True))
 

@@ -25,15 +25,14 @@ _ALLOWANCE = 0.6  # subsegments that may be clustered for each frame
 _MOST_SAVED = 3 * (_SAMPLE + _OVERHEAD)
 _DECAY, _LEAST_VOTE = 0.5, 1e-3  # of the earlier clusterings' votes, at each new one
 _TELEPHONE_SECONDS = 2.0  # of a speaker, from which on the clustering is in their band
-# Log-odds in favour of a new speaker, whose first words are all that there is to go by.
-_EAGERNESS = 0.75
 _LEAST_CHANGES = 2  # that one more cluster must explain
 
 
 class OnlineClusterer:
     def __init__(self, model: Model, count: SpeakerCount) -> None:
         settings = model.settings.diarization
-        eager = replace(settings.count, threshold=settings.count.threshold + _EAGERNESS)
+        threshold = settings.count.threshold + model.settings.stream.eagerness
+        eager = replace(settings.count, threshold=threshold)
         self._model, self._count = model.with_diarization(replace(settings, count=eager)), count
         self.summary = Summary()
         self.narrow = False
