@@ -12,7 +12,7 @@ from binshift.streaming.turns import Labelled, Tick, TurnMaker
 
 
 def maker(latency=1.5):
-    return TurnMaker(StreamSettings(1.0, 0.3), Pace.of(latency), map(str, count(1)))
+    return TurnMaker(StreamSettings(1.0, 0.3, 0.0), Pace.of(latency), map(str, count(1)))
 
 
 def tick(now, *rows, last=False):
