@@ -28,6 +28,7 @@ _MODEL_NAMES = {
 _ADDED = {
     "subsegments.overlap-peak": Option("0", "the upgrade"),
     "diarization.count.threshold": Option("0", "the upgrade"),  # x-vectors without WCCN lie closer
+    "diarization.resegment.subsegment-weight": Option("9", "the upgrade"),
 }
 _ACCURATE_NAMES = {
     _OLD_POOL: None,

@@ -1,5 +1,7 @@
 """Speech with known changes, for the tests of the refined detector and the stream."""
 
+from itertools import chain, groupby
+
 import numpy as np
 
 from binshift.formats.audio import read_audio
@@ -14,15 +16,23 @@ def generated_talk():
 
 
 def real_turns(shared, order, seconds=6):
-    """A turn for each number in `order`, from that dev speaker; nothing is said twice."""
+    """A turn for each number in `order`, from that dev speaker; nothing is said twice.
+
+    A speaker's longest session comes first: at another microphone they may pass for someone else.
+    """
     folders = sorted((shared / "corpus" / "speech" / "dev").iterdir())[::7]
-    unsaid, turns = [sorted(folder.iterdir()) for folder in folders], []
+    unsaid, turns = [_longest_session_first(folder) for folder in folders], []
     for speaker in order:
         parts = []
         while sum(map(len, parts)) < seconds * 16_000:
             parts.append(read_audio(unsaid[speaker].pop(0)))
         turns.append(np.concatenate(parts))
     return turns
+
+
+def _longest_session_first(folder):
+    sessions = groupby(sorted(folder.iterdir()), lambda path: path.name.rpartition("-")[0])
+    return list(chain(*sorted((list(own) for _, own in sessions), key=len, reverse=True)))
 
 
 def join(turns, pause=0):

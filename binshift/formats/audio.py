@@ -98,7 +98,7 @@ def _write(path: str | Path, samples: Floats, kind: str) -> None:
     encoded = io.BytesIO()  # libsndfile would swallow a full disk's error.
     soundfile.write(encoded, samples, SAMPLE_RATE, "PCM_16", format=kind)
     with atomic_path(path) as temporary:
-        temporary.write_bytes(encoded.getbuffer())
+        temporary.write_bytes(encoded.getvalue())
 
 
 def source_name(source: Audio) -> str:

@@ -80,7 +80,7 @@ def test_a_cut_download_is_named(tiny_embedder, capfd):
 
 def test_a_missing_extra_names_the_remedy(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(BinshiftError, match=r"pip install 'binshift\[accurate\]'"):
+    with pytest.raises(BinshiftError, match=r"pip install '\.\[accurate\]'"):
         open_embedder("any.onnx")
 
 

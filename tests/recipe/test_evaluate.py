@@ -2,6 +2,7 @@
 
 import subprocess
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -25,14 +26,17 @@ def test_a_set_is_diarized_then_again_with_other_embeddings_and_scored(root, tmp
         assert result.returncode == 0, result.stderr
         return result.stderr
 
-    speech = speak(random_voice(rng), 41, rng)[: 40 * SAMPLE_RATE]
+    speech = np.concatenate(
+        [speak(random_voice(rng), n + 1, rng)[: n * SAMPLE_RATE] for n in (10, 10, 20)]
+    )
     write_wav(tmp_path / "a.wav", speech)
     write_datadir(data, DataDir({"a": str(tmp_path / "a.wav")}, {"a": "a"}))
     assert "no rttm to score against" in evaluate()
     exported = exp / "diarization/bundled/conv_mine/subsegments"
     assert check_datadir(exported) == []
 
-    # One voice, so only the given embeddings can tell the halves apart.
+    # Three voices, of which only the given embeddings make the first two one.
+    assert len(read_rttm(exported.with_name("rttm"))["a"].speakers) == 3
     write_rttm(data / "rttm", {"a": [Turn(0, 20, "x"), Turn(20, 40, "y")]})
     centres = rng.standard_normal((2, 64))
     vectors = {

@@ -158,14 +158,14 @@ def test_batches_leave_no_seam_whatever_the_threads(made, monkeypatch, name, lim
     path = made(name, *SWEEP, *quick)
     straight = read_audio(made("a.wav", "-i", path, "-c:a", "pcm_f32le"))
     monkeypatch.setattr(threads, "available_threads", lambda: 1)
-    alone, before = read_audio(path), threading.active_count()
+    alone, before = read_audio(path), set(threading.enumerate())
     np.testing.assert_allclose(alone[:799_000], straight[:799_000], atol=limit)
     monkeypatch.setattr(threads, "available_threads", lambda: 3)
     model = replace(load_model(), needs_samples=True)
     recording = load_recording(path, model)
     np.testing.assert_array_equal(recording.mfcc, mfcc(alone, model.settings.mfcc))
     assert len(recording.samples) == len(alone)
-    assert threading.active_count() == before
+    assert set(threading.enumerate()) <= before
 
 
 def test_a_plain_file_has_one_track(tmp_path):
