@@ -60,7 +60,6 @@ class Analysis:
     recording: Recording
     segmentation: Segmentation
     narrow: bool
-    narrow_subsegments: Mask  # all of them, or the callers' in a wide-band recording
     subsegments: Subsegments
     clustered: _Clustered | None = None
 
@@ -84,16 +83,16 @@ def analyse(recording: Recording, model: Model, count: SpeakerCount = SpeakerCou
     narrow = model.is_narrow(recording.mfcc, segmentation.speech)
     bands = np.full(len(segmentation.subsegments), narrow)
     vectors = embed_by_band(recording, segmentation, bands, model)
-    subsegments = describe_subsegments(recording.mfcc, segmentation, vectors)
+    subsegments = describe_subsegments(recording.mfcc, segmentation, vectors, bands)
     if narrow or len(bands) < 2:
-        return Analysis(recording, segmentation, narrow, bands, subsegments)
+        return Analysis(recording, segmentation, narrow, subsegments)
     labels = model.with_clustering("default").clusterer(subsegments, SpeakerCount())
     clustered = _Clustered(model, subsegments, labels)
     if (bands := narrow_speakers(recording, segmentation, labels, model)).any():
         kept = vectors if bands.mean() < _FEW_CALLERS else None
         vectors = embed_by_band(recording, segmentation, bands, model, kept)
-        subsegments = subsegments._replace(vectors=vectors)
-    return Analysis(recording, segmentation, narrow, bands, subsegments, clustered)
+        subsegments = subsegments._replace(vectors=vectors, narrow=bands)
+    return Analysis(recording, segmentation, narrow, subsegments, clustered)
 
 
 def embed_by_band(

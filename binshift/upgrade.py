@@ -28,7 +28,6 @@ _MODEL_NAMES = {
 _ADDED = {
     "subsegments.overlap-peak": Option("0", "the upgrade"),
     "diarization.count.threshold": Option("0", "the upgrade"),  # x-vectors without WCCN lie closer
-    "diarization.resegment.subsegment-weight": Option("9", "the upgrade"),
 }
 _ACCURATE_NAMES = {
     _OLD_POOL: None,
@@ -42,8 +41,9 @@ _NO_CHANGE_HEARD = -2.0  # the log-odds of a change inside one speaker's phrase
 
 def settings(stored: dict[str, Option], version: int) -> dict[str, Option]:
     """Those of a model.conf."""
-    if version >= 4:  # its own count model's threshold may be from before the crowding
-        return {"diarization.count.crowding": Option("0", "the upgrade")} | stored
+    if version >= 4:  # its own count model's threshold may be from before these terms
+        terms = "diarization.count.crowding", "diarization.count.call"
+        return dict.fromkeys(terms, Option("0", "the upgrade")) | stored
     return _ADDED | _renamed(stored, _MODEL_NAMES)
 
 

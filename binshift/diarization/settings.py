@@ -24,6 +24,7 @@ class CountSettings:
     proposal: float  # the LLR down to which AHC merges before the count model takes over
     threshold: float  # the count model's log-odds down to which clusters merge
     crowding: float  # log-odds taken off for each factor e by which the clusters are over two
+    call: float  # log-odds taken off the merge that would leave one person on a telephone line
     fringe: float  # log-odds added for each factor e by which the larger cluster is over a minute
 
 

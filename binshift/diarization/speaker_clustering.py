@@ -59,6 +59,8 @@ class CountLinkage:
         # The more people there are, the likelier it is that two of them sound alike.
         crowd = np.log(min(len(seconds), TRAINED_CLUSTERS) / 2)
         prior = self.settings.fringe * beyond - self.settings.crowding * crowd
+        if len(seconds) == 2 and self.subsegments.narrow.all():  # a call is seldom a monologue
+            prior -= self.settings.call
         return pairs.smaller, pairs.larger, self.model.on_edges(pairs.features, pairs.edges) + prior
 
 

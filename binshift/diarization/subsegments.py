@@ -24,6 +24,7 @@ class Subsegments(NamedTuple):
     joined: Floats  # 1 where it follows the one before without a pause, 0 after a long one
     changing: Floats  # the log-odds of a speaker change where it starts
     clarity: Floats  # its mean log-odds of speech
+    narrow: Mask  # whether its vector is the telephone band's
     spectra: Floats  # its mean of the first cepstra, which the channel moves more than the voice
     covariances: Floats  # two: of those from c1, and of their deltas. The channel hardly moves them
 
@@ -31,7 +32,9 @@ class Subsegments(NamedTuple):
         return Subsegments._make(column[chosen] for column in self)
 
 
-def describe_subsegments(mfcc: Floats, segmentation: Segmentation, vectors: Floats) -> Subsegments:
+def describe_subsegments(
+    mfcc: Floats, segmentation: Segmentation, vectors: Floats, narrow: Mask
+) -> Subsegments:
     speech, spans, odds = segmentation.speech, segmentation.subsegments, segmentation.odds
 
     def total(values: Floats | Mask) -> Floats:
@@ -46,7 +49,7 @@ def describe_subsegments(mfcc: Floats, segmentation: Segmentation, vectors: Floa
     joined = np.interp(pauses, [0, _PARTING_PAUSE], [1, 0])
     seconds = np.minimum(spoken / FRAME_RATE, MOST_SECONDS)
     moments = _cepstral_moments(mfcc, spans, speech & ~segmentation.overlap)
-    return Subsegments(vectors, seconds, joined, changing, clarity, *moments)
+    return Subsegments(vectors, seconds, joined, changing, clarity, narrow, *moments)
 
 
 def _cepstral_moments(mfcc: Floats, spans: Spans, clean: Mask) -> tuple[Floats, Floats]:

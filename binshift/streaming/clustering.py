@@ -30,9 +30,12 @@ _LEAST_CHANGES = 2  # that one more cluster must explain
 
 class OnlineClusterer:
     def __init__(self, model: Model, count: SpeakerCount) -> None:
-        settings = model.settings.diarization
-        threshold = settings.count.threshold + model.settings.stream.eagerness
-        eager = replace(settings.count, threshold=threshold)
+        settings, eagerness = model.settings.diarization, model.settings.stream.eagerness
+        eager = replace(
+            settings.count,
+            threshold=settings.count.threshold + eagerness,
+            call=max(settings.count.call - eagerness, 0),  # the two don't add up
+        )
         self._model, self._count = model.with_diarization(replace(settings, count=eager)), count
         self.summary = Summary()
         self.narrow = False
@@ -113,6 +116,7 @@ class OnlineClusterer:
         rows = [(one.vectors[self.narrow], one.seconds, *one.traits) for one in sample]
         subsegments = Subsegments._make(map(np.array, zip(*rows, strict=True)))
         subsegments.joined[~_adjacent(sample)] = 0
+        subsegments.narrow[:] = self.narrow
         return subsegments
 
     def _match(self, sample: list[Subsegment], labels: Ints) -> list[int]:

@@ -108,7 +108,8 @@ class Subsegmenter:
         # `joined` depends on where the subsegment before ended, so a span stands in for that one.
         before = [max(self._closed - self._first, 0)] * 2
         with_before = replace(found, subsegments=np.vstack([before, spans]))
-        _, seconds, *traits = describe_subsegments(self._mfcc, with_before, np.empty(0))
+        bands = np.full(len(spans) + 1, narrow)
+        _, seconds, *traits = describe_subsegments(self._mfcc, with_before, np.empty(0), bands)
         return [
             Subsegment(
                 self._count + n,

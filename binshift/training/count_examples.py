@@ -49,7 +49,7 @@ def count_examples(
     narrow = narrow_speakers(recording, segmentation, who, model)
     narrow |= model.is_narrow(recording.mfcc, segmentation.speech)
     vectors = embed_by_band(recording, segmentation, narrow, model)
-    plain = describe_subsegments(recording.mfcc, segmentation, vectors)
+    plain = describe_subsegments(recording.mfcc, segmentation, vectors, narrow)
     yield CountExample(plain, truth)
     toned = with_tones(recording.mfcc, spans, who, rng.uniform(0.05, 0.25), rng)
     for mfcc, decibels in (recording.mfcc, rng.uniform(3, 9)), (toned, rng.uniform(0, 6)):
@@ -57,7 +57,7 @@ def count_examples(
         vectors = embed_by_band(augmented, segmentation, narrow, model)
         if rng.random() < 0.5:  # what no equaliser undoes moves all the vectors one way
             vectors = unit(vectors + rng.uniform(0, 0.4) * unit(rng.normal(size=vectors.shape[1:])))
-        yield CountExample(describe_subsegments(mfcc, segmentation, vectors), truth)
+        yield CountExample(describe_subsegments(mfcc, segmentation, vectors, narrow), truth)
 
 
 def excerpt(example: CountExample, rng: np.random.Generator) -> CountExample:

@@ -27,10 +27,8 @@ def equalised(model: Model, narrow: bool) -> EqualisedEmbedder:
 
 def band_columns(analysis: Analysis, model: Model) -> dict[bool, slice]:
     """By `narrow`. Callers in a wide-band recording have columns of their own, after the others."""
-    dim, bands = (
-        len(equalised(model, False).centre),
-        np.unique(analysis.narrow_subsegments).tolist(),
-    )
+    dim = len(equalised(model, False).centre)
+    bands = np.unique(analysis.subsegments.narrow).tolist()
     return {narrow: slice(n * dim, (n + 1) * dim) for n, narrow in enumerate(bands)}
 
 

@@ -38,7 +38,8 @@ def talk(truth, seed=0, room=0.4, noise=1.0):
     shapes = np.eye(12) + 0.08 * rng.normal(size=(len(voices), 2, 12, 12))
     frames = rng.normal(size=(len(truth), 2, 20, 12)) @ shapes[truth]
     covariances, clarity = frames.swapaxes(2, 3) @ frames / 20, np.full(len(truth), 5.0)
-    return Subsegments(vectors, seconds, joined * 1.0, changing, clarity, spectra, covariances)
+    columns = seconds, joined * 1.0, changing, clarity, np.zeros(len(truth), bool)
+    return Subsegments(vectors, *columns, spectra, covariances)
 
 
 def turns(shares, count, seed=0):
@@ -72,6 +73,16 @@ def test_a_crowd_makes_a_likeness_count_for_less(clusters, counted):
     linkage = CountLinkage(talk(labels), UNDECIDED, replace(COUNT, crowding=1))
     log_odds = linkage.candidates(labels, np.arange(clusters))[2]
     np.testing.assert_allclose(log_odds, -np.log(counted / 2), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("on_the_line", "cost"), [([0, 0], 0), ([0, 1], 0), ([1, 1], 2), ([1, 1, 1], 0)]
+)
+def test_only_the_last_merge_of_a_call_costs_more(on_the_line, cost):
+    labels = np.arange(len(on_the_line)).repeat(4)
+    subsegments = talk(labels)._replace(narrow=np.array(on_the_line, bool)[labels])
+    linkage = CountLinkage(subsegments, UNDECIDED, replace(COUNT, crowding=0, call=2))
+    np.testing.assert_allclose(linkage.candidates(labels, np.unique(labels))[2], -cost)
 
 
 @pytest.mark.parametrize("method", METHODS)
