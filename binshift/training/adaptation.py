@@ -90,10 +90,26 @@ def adapt(
         before += trials.outcomes(everyone[fold::FOLDS], start)
         after += trials.outcomes(everyone[fold::FOLDS], search(_others(everyone, fold)))
     progress(len(folds), len(folds) + 1)
-    old, new = ([cost_shares(outcomes, DETECTION)] for outcomes in (before, after))  # DER alone
-    wins = change_bound(old, new, DETECTION.caution) < -DETECTION.least_gain
-    chosen = search(everyone) if wins else start
+    chosen = search(everyone) if is_gain(before, after) else start
     return Adaptation(start, chosen, trials.wccn(None, chosen.wccn), pooled(before), pooled(after))
+
+
+def is_gain(before: Sequence[Outcome], after: Sequence[Outcome]) -> bool:
+    """The DER falls, and either it or its missed and false speech do so beyond chance.
+
+    One recording's stray split would otherwise veto a gain in detection that all the others show.
+    """
+
+    def falls(part: Callable[[Outcome], Outcome], caution: float) -> bool:
+        old, new = ([cost_shares(list(map(part, side)), DETECTION)] for side in (before, after))
+        return change_bound(old, new, caution) < -DETECTION.least_gain
+
+    clear = falls(_whole, DETECTION.caution) or falls(_unconfused, DETECTION.caution)
+    return clear and falls(_whole, caution=0)
+
+
+def _whole(outcome: Outcome) -> Outcome:
+    return outcome
 
 
 def _unconfused(outcome: Outcome) -> Outcome:

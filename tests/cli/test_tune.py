@@ -13,9 +13,10 @@ from binshift.loading import load_recording
 from binshift.model import BUNDLED, FORMAT_VERSION, load_model
 from binshift.pipeline import analyse, diarize_recording
 from binshift.recipe.conversations import labelled_lists, read_labelled
-from binshift.training.adaptation import Adaptable, _Trials
+from binshift.scoring.der import Errors
+from binshift.training.adaptation import Adaptable, _Trials, is_gain
 from binshift.training.model_folder import check_destination, write_model
-from binshift.training.tuning import outcome
+from binshift.training.tuning import Outcome, outcome
 
 NAMES = ("studio01", "studio02", "studio03", "studio04")
 
@@ -120,3 +121,12 @@ def test_only_its_own_folder_is_replaced(tmp_path):
     for folder in tmp_path, own / "model.conf", own / "model.conf/inside", BUNDLED:
         with pytest.raises(BinshiftError):
             check_destination(folder, overwrite=True)
+
+
+@pytest.mark.parametrize(
+    ("missed", "stray", "gain"), [(0, 0, True), (0, 15, True), (0, 25, False), (2, 0, False)]
+)
+def test_one_stray_split_does_not_veto_a_gain_in_all_the_others(missed, stray, gain):
+    before = [Outcome(Errors(40, 2, 0, 0), 1, 1)] * 10
+    after = [Outcome(Errors(40, missed, 0, stray * (n == 0)), 1, 1) for n in range(10)]
+    assert is_gain(before, after) == gain
