@@ -87,12 +87,13 @@ def analyse(recording: Recording, model: Model, count: SpeakerCount = SpeakerCou
     if narrow or len(bands) < 2:
         return Analysis(recording, segmentation, narrow, subsegments)
     labels = model.with_clustering("default").clusterer(subsegments, SpeakerCount())
-    clustered = _Clustered(model, subsegments, labels)
-    if (bands := narrow_speakers(recording, segmentation, labels, model)).any():
-        kept = vectors if bands.mean() < _FEW_CALLERS else None
-        vectors = embed_by_band(recording, segmentation, bands, model, kept)
-        subsegments = subsegments._replace(vectors=vectors, narrow=bands)
-    return Analysis(recording, segmentation, narrow, subsegments, clustered)
+    if not (bands := narrow_speakers(recording, segmentation, labels, model)).any():
+        clustered = _Clustered(model, subsegments, labels)
+        return Analysis(recording, segmentation, narrow, subsegments, clustered)
+    kept = vectors if bands.mean() < _FEW_CALLERS else None
+    vectors = embed_by_band(recording, segmentation, bands, model, kept)
+    subsegments = subsegments._replace(vectors=vectors, narrow=bands)
+    return Analysis(recording, segmentation, narrow, subsegments)
 
 
 def embed_by_band(

@@ -55,13 +55,14 @@ def cells(vectors: Floats, size: int, members: Ints | None = None) -> Iterator[I
     if len(members) <= size:
         yield members
         return
-    for half in np.array_split(np.argsort(_along_widest(vectors[members]), kind="stable"), 2):
+    for half in np.array_split(np.argsort(_along_widest(vectors, members), kind="stable"), 2):
         yield from cells(vectors, size, members[np.sort(half)])
 
 
-def _along_widest(vectors: Floats) -> Floats:
-    centred = vectors - vectors.mean(axis=0)
-    along = centred[:, centred.var(axis=0).argmax()]
+def _along_widest(vectors: Floats, members: Ints) -> Floats:
+    centred = vectors[members]
+    centred -= centred.mean(axis=0)
+    along = centred[:, np.einsum("nd,nd->d", centred, centred).argmax()]
     for _ in range(POWER_STEPS):
         along = centred @ (np.sign(along) @ centred)
     return along

@@ -59,7 +59,7 @@ class _Parts(NamedTuple):
         return np.bincount(self.turn, values * self.seconds) / np.bincount(self.turn, self.seconds)
 
     def speaker_sums(self) -> Floats:
-        return sum_by_label(self.vectors * self.seconds[:, None], self.speaker[self.turn])
+        return sum_by_label(self.vectors, self.speaker[self.turn], self.seconds)
 
     def speaker_cosines(self) -> Floats:
         centroids = unit(self.speaker_sums())
@@ -69,8 +69,10 @@ class _Parts(NamedTuple):
 def _margins(parts: _Parts) -> Floats:
     """tanh(3·(own − rival) / mean own), of the cosines with its speaker and with the best other."""
     sums, speaker = parts.speaker_sums(), parts.speaker[parts.turn]
-    rest = unit(sums[speaker] - parts.vectors * parts.seconds[:, None])
-    own = (parts.vectors * rest).sum(axis=1)
+    own = np.empty(len(speaker), parts.vectors.dtype)
+    for number, total in enumerate(sums):  # one at a time, for memory's sake
+        vectors, seconds = parts.vectors[speaker == number], parts.seconds[speaker == number]
+        own[speaker == number] = (vectors * unit(total - vectors * seconds[:, None])).sum(axis=1)
     rival = (parts.vectors @ unit(sums).T * (np.arange(len(sums)) != speaker[:, None])).max(axis=1)
     within = max(np.average(own, weights=parts.seconds), 0.1)
     return parts.turn_means(np.tanh(3 * (own - rival) / within))
@@ -78,8 +80,9 @@ def _margins(parts: _Parts) -> Floats:
 
 def _turn_cosines(parts: _Parts) -> Floats:
     """Each turn's mean cosine with its speaker's other turns, less what the recording shares."""
-    centred = unit(parts.vectors - _CENTRING * np.average(parts.vectors, 0, parts.seconds))
-    vectors = unit(sum_by_label(centred * parts.seconds[:, None], parts.turn))
+    centred = parts.vectors - _CENTRING * (parts.seconds @ parts.vectors) / parts.seconds.sum()
+    norms = np.sqrt(np.einsum("nd,nd->n", centred, centred)) + 1e-12
+    vectors = unit(sum_by_label(centred, parts.turn, parts.seconds / norms))
     seconds = np.bincount(parts.turn, parts.seconds)
     weighted = vectors * seconds[:, None]
     others = sum_by_label(weighted, parts.speaker)[parts.speaker] - weighted

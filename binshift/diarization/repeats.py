@@ -16,7 +16,8 @@ _CELL = 2048  # subsegments that are searched together
 
 def first_copies(subsegments: Subsegments) -> Ints:
     """For each subsegment, the earliest one of which it is a copy, or else itself."""
-    vectors, variances = subsegments.vectors.astype(np.float32), 1 / subsegments.seconds.clip(1, 2)
+    vectors = subsegments.vectors.astype(np.float32, copy=False)
+    variances = 1 / subsegments.seconds.clip(1, 2)
     first = np.arange(len(vectors))
     if len(first) < 2:
         return first

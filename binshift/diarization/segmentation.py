@@ -67,6 +67,13 @@ class BinsegSegmenter:
     given: Mask | None = None  # the speech, where it is already known
 
     def segment(self, recording: Recording) -> Segmentation:
+        speech, overlap, odds = self.mark(recording)
+        return Segmentation(
+            speech, cut_subsegments(recording, speech, self.settings), overlap, odds
+        )
+
+    def mark(self, recording: Recording) -> tuple[Mask, Mask, Odds]:
+        """The speech, the overlap and the log-odds behind them."""
         voice, detected = detect(recording.mfcc, self.detector, self.overlap_detector)
         speech = self._speech(recording, voice.speech) if self.given is None else self.given
         overlap = speech.copy()
@@ -74,10 +81,7 @@ class BinsegSegmenter:
             overlap &= decide_overlap(
                 detected.overlap, self.settings.overlap_threshold, self.settings.overlap_peak
             )
-        odds = Odds(log_odds(voice.speech), log_odds(detected.change))
-        return Segmentation(
-            speech, cut_subsegments(recording, speech, self.settings), overlap, odds
-        )
+        return speech, overlap, Odds(log_odds(voice.speech), log_odds(detected.change))
 
     def _speech(self, recording: Recording, probabilities: Floats) -> Mask:
         lenient = replace(self.detector.settings, threshold=self.settings.speech_threshold)

@@ -44,9 +44,9 @@ def is_narrow(mfcc: Floats, settings: MfccSettings = MfccSettings()) -> bool:
     if not len(mfcc):
         return False
     levels = mfcc[:: 1 + len(mfcc) // _SAMPLED_FRAMES] @ _to_band_levels(settings)
-    below, next_above, top = levels.T
-    if np.percentile(below, 90) - np.percentile(top, 90) > _NARROW_DROP:
+    below, _, top = np.percentile(levels, 90, axis=0)
+    if below - top > _NARROW_DROP:
         return True
-    by_level, fifth = np.column_stack([below, next_above])[np.argsort(below)], 1 + len(below) // 5
+    by_level, fifth = levels[levels[:, 0].argsort(), :2], 1 + len(levels) // 5
     quiet, loud = np.median([by_level[:fifth], by_level[-fifth:]], axis=1)
     return bool(loud[0] - loud[1] > _LINE_DROP and (loud - quiet) @ [-_LINE_RISE, 1] < 0)

@@ -7,7 +7,7 @@ import numpy as np
 
 from binshift.change.speech import SHORTEST_SEGMENT, Speech
 from binshift.core.arrays import FRAME_RATE, Floats, Mask, Spans
-from binshift.diarization.segmentation import Odds, Segmentation, cut_subsegments
+from binshift.diarization.segmentation import BinsegSegmenter, Odds, Segmentation, cut_subsegments
 from binshift.diarization.subsegments import describe_subsegments
 from binshift.embedding.equalisation import EqualisedEmbedder
 from binshift.features.bandwidth import is_narrow
@@ -43,6 +43,9 @@ class Subsegmenter:
 
     def __init__(self, model: Model, pace: Pace, raw_in_both: bool = False) -> None:
         self._model, self._hold = model, pace.hold
+        self._segmenter = BinsegSegmenter(
+            model.detector, model.overlap_detector, model.settings.subsegments
+        )
         self._raw_in_both = raw_in_both  # known people are compared in either band
         self._total, self._spoken = np.zeros(model.settings.mfcc.num_ceps), 0  # of all the speech
         self._shortest_open = min(pace.wait - _LOOK_AHEAD, SHORTEST_SEGMENT)
@@ -86,12 +89,12 @@ class Subsegmenter:
     def _detect(self, mfcc: Floats, last: bool) -> None:
         self._mfcc, done = np.concatenate([self._mfcc, mfcc]), len(self._detected)
         start = max(done - _LOOK_BACK, 0)
-        found = self._model.segmenter.segment(Recording(self._mfcc[start:]))
+        marked, overlap, odds = self._segmenter.mark(Recording(self._mfcc[start:]))
         new = slice(done - start, None if last else -_LOOK_AHEAD)
-        rows = np.column_stack([found.speech, found.overlap, *found.odds])[new]
+        rows = np.column_stack([marked, overlap, *odds])[new]
         self._detected = np.concatenate([self._detected, rows], dtype=np.float32)
-        if len(spoken := np.flatnonzero(found.speech[new])):
-            frames, probabilities = done + spoken, sigmoid(found.odds.speaking[new][spoken])
+        if len(spoken := np.flatnonzero(marked[new])):
+            frames, probabilities = done + spoken, sigmoid(odds.speaking[new][spoken])
             speech = Speech(self._first + frames, self._mfcc[frames], probabilities)
             self._total += speech.mfcc.sum(axis=0, dtype=float)
             self._spoken += len(speech)
