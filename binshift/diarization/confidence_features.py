@@ -83,11 +83,12 @@ def _turn_cosines(parts: _Parts) -> Floats:
     centred = parts.vectors - _CENTRING * (parts.seconds @ parts.vectors) / parts.seconds.sum()
     norms = np.sqrt(np.einsum("nd,nd->n", centred, centred)) + 1e-12
     vectors = unit(sum_by_label(centred, parts.turn, parts.seconds / norms))
+    del centred  # as large as all the recording's vectors
     seconds = np.bincount(parts.turn, parts.seconds)
-    weighted = vectors * seconds[:, None]
-    others = sum_by_label(weighted, parts.speaker)[parts.speaker] - weighted
+    totals = sum_by_label(vectors, parts.speaker, seconds)[parts.speaker]
+    with_others = np.einsum("nd,nd->n", vectors, totals) - seconds  # its own cosine is 1
     other_seconds = np.bincount(parts.speaker, seconds)[parts.speaker] - seconds
-    return (vectors * others).sum(axis=1) / other_seconds.clip(0.01)
+    return with_others / other_seconds.clip(0.01)
 
 
 def _other_voices(parts: _Parts) -> list[Floats]:
