@@ -30,6 +30,7 @@ in_background() {
   "$@" </dev/null &
   set +m
   _background+=($!)
+  sleep 0.1 # until the command has started, bash's child drops a signal to stop
 }
 
 wait_for_background() {
