@@ -43,9 +43,8 @@ class Subsegmenter:
 
     def __init__(self, model: Model, pace: Pace, raw_in_both: bool = False) -> None:
         self._model, self._hold = model, pace.hold
-        self._segmenter = BinsegSegmenter(
-            model.detector, model.overlap_detector, model.settings.subsegments
-        )
+        assert isinstance(model.segmenter, BinsegSegmenter)  # the accurate model doesn't stream
+        self._segmenter = model.segmenter
         self._raw_in_both = raw_in_both  # known people are compared in either band
         self._total, self._spoken = np.zeros(model.settings.mfcc.num_ceps), 0  # of all the speech
         self._shortest_open = min(pace.wait - _LOOK_AHEAD, SHORTEST_SEGMENT)

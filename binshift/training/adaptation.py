@@ -77,7 +77,7 @@ def adapt(
 
     def search(numbers: Sequence[int]) -> Adaptable:
         def detection(trial: Adaptable) -> list[Floats]:
-            return [cost_shares(list(map(_unconfused, trials.outcomes(numbers, trial))), DETECTION)]
+            return _detection_costs(trials.outcomes(numbers, trial))
 
         def speakers(trial: Adaptable) -> list[Floats]:
             return [cost_shares(trials.outcomes(numbers, trial), SPEAKERS)]
@@ -99,17 +99,14 @@ def is_gain(before: Sequence[Outcome], after: Sequence[Outcome]) -> bool:
 
     One recording's stray split would otherwise veto a gain in detection that all the others show.
     """
-
-    def falls(part: Callable[[Outcome], Outcome], caution: float) -> bool:
-        old, new = ([cost_shares(list(map(part, side)), DETECTION)] for side in (before, after))
-        return change_bound(old, new, caution) < -DETECTION.least_gain
-
-    clear = falls(_whole, DETECTION.caution) or falls(_unconfused, DETECTION.caution)
-    return clear and falls(_whole, caution=0)
+    whole = [[cost_shares(side, DETECTION)] for side in (before, after)]
+    detection = [_detection_costs(side) for side in (before, after)]
+    clear = min(change_bound(old, new, DETECTION.caution) for old, new in (whole, detection))
+    return max(clear, change_bound(whole[0], whole[1], caution=0)) < -DETECTION.least_gain
 
 
-def _whole(outcome: Outcome) -> Outcome:
-    return outcome
+def _detection_costs(outcomes: Sequence[Outcome]) -> list[Floats]:
+    return [cost_shares(list(map(_unconfused, outcomes)), DETECTION)]
 
 
 def _unconfused(outcome: Outcome) -> Outcome:
